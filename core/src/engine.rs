@@ -2,30 +2,29 @@
 
 use std::num::NonZeroUsize;
 
-use crate::auralize::{self, AuralizeRequest, AuralizeResponse};
-use crate::category::{self, CategorizeRequest, CategorizeResponse};
-use crate::error::Result;
-use crate::hearing::{self, HearRequest, HearResponse};
-use crate::limits::Limits;
-use crate::line_of_sight::{self, LineOfSightRequest, LineOfSightResponse};
-use crate::localization::{self, LocalizeAudioRequest, LocalizeAudioResponse, LocalizeResponse};
-use crate::memory::{self, RememberRequest, RememberResponse};
+use crate::auralize::{AuralizeRequest, AuralizeResponse, auralize};
+use crate::base::error::Result;
+use crate::base::limits::Limits;
+use crate::context::Context;
+use crate::hearing::localization::{
+    LocalizeAudioRequest, LocalizeAudioResponse, LocalizeResponse, localize, localize_audio,
+};
+use crate::hearing::{HearRequest, HearResponse, hear};
+use crate::mind::category::{CategorizeRequest, CategorizeResponse, categorize};
+use crate::mind::memory::{RememberRequest, RememberResponse, remember};
+use crate::mind::steering::{SteerRequest, SteerResponse, steer};
 use crate::perceive::{PerceiveRequest, PerceiveResponse, Session};
-use crate::recording::{self, MeasureSpectrumRequest, MeasureSpectrumResponse};
-use crate::scene::{self, LoadSceneRequest, LoadSceneResponse, PlacedScene, SceneCache};
-use crate::stage::Stage;
-use crate::state::{self, EditStateRequest, EditStateResponse};
-use crate::steering::{self, SteerRequest, SteerResponse};
-use crate::vision::{self, SeeRequest, SeeResponse};
-use crate::workers::Workers;
-use crate::world::{Environment, Frame};
+use crate::scene::{LoadSceneRequest, LoadSceneResponse, load_scene};
+use crate::state::{EditStateRequest, EditStateResponse, edit_state};
+use crate::vision::{
+    LineOfSightRequest, LineOfSightResponse, SeeRequest, SeeResponse, line_of_sight, see,
+};
+use crate::world::spectrum::{MeasureSpectrumRequest, MeasureSpectrumResponse, measure_spectrum};
 
 /// Answers calls. It holds threads and a cache of scenes, neither of which changes a result, so
 /// one engine can serve any number of callers at once.
 pub struct Engine {
-    pub(crate) limits: Limits,
-    pub(crate) workers: Workers,
-    scenes: SceneCache,
+    context: Context,
 }
 
 impl Default for Engine {
@@ -40,37 +39,37 @@ impl Engine {
         let threads = threads
             .or_else(|| std::thread::available_parallelism().ok())
             .map_or(1, NonZeroUsize::get);
-        Self { limits, workers: Workers::new(threads), scenes: SceneCache::default() }
+        Self { context: Context::new(threads, limits) }
     }
 
     /// What each agent sees.
     pub fn see(&self, request: &SeeRequest) -> Result<SeeResponse> {
-        vision::see(request, self)
+        see(request, &self.context)
     }
 
     /// What each agent hears.
     pub fn hear(&self, request: &HearRequest) -> Result<HearResponse> {
-        hearing::hear(request, self)
+        hear(request, &self.context)
     }
 
     /// Where each agent judges the sounds that it hears to be.
     pub fn localize(&self, request: &HearRequest) -> Result<LocalizeResponse> {
-        localization::localize(request, self)
+        localize(request, &self.context)
     }
 
     /// Where the sound in a two-channel recording comes from.
     pub fn localize_audio(&self, request: &LocalizeAudioRequest) -> Result<LocalizeAudioResponse> {
-        localization::localize_audio(request, &self.limits)
+        localize_audio(request, &self.context.limits)
     }
 
     /// Which of its own categories each agent puts samples in.
     pub fn categorize(&self, request: &CategorizeRequest) -> Result<CategorizeResponse> {
-        category::categorize(request, self)
+        categorize(request, &self.context)
     }
 
     /// What each agent still knows.
     pub fn remember(&self, request: &RememberRequest) -> Result<RememberResponse> {
-        memory::remember(request, &self.limits)
+        remember(request, &self.context.limits)
     }
 
     /// One whole tick: what each agent notices, attends to, looks at and remembers, and where it goes.
@@ -87,32 +86,32 @@ impl Engine {
         session: &mut Session,
         request: &PerceiveRequest,
     ) -> Result<PerceiveResponse> {
-        session.advance(request, self)
+        session.advance(request, &self.context)
     }
 
     /// Which way each agent goes to reach its goal.
     pub fn steer(&self, request: &SteerRequest) -> Result<SteerResponse> {
-        steering::steer(request, self)
+        steer(request, &self.context)
     }
 
     /// Merges, selects, shifts or clears states.
     pub fn edit_state(&self, request: &EditStateRequest) -> Result<EditStateResponse> {
-        state::edit_state(request)
+        edit_state(request)
     }
 
     /// Which segments are clear.
     pub fn line_of_sight(&self, request: &LineOfSightRequest) -> Result<LineOfSightResponse> {
-        line_of_sight::line_of_sight(request, self)
+        line_of_sight(request, &self.context)
     }
 
     /// The impulse response between two points, and a dry sound played through it.
     pub fn auralize(&self, request: &AuralizeRequest) -> Result<AuralizeResponse> {
-        auralize::auralize(request, self)
+        auralize(request, &self.context)
     }
 
     /// Builds a scene, so that later requests can name it by its digest.
     pub fn load_scene(&self, request: &LoadSceneRequest) -> Result<LoadSceneResponse> {
-        scene::load_scene(request, &self.scenes, &self.limits)
+        load_scene(request, &self.context.cache, &self.context.limits)
     }
 
     /// The spectrum of a recording.
@@ -120,15 +119,6 @@ impl Engine {
         &self,
         request: &MeasureSpectrumRequest,
     ) -> Result<MeasureSpectrumResponse> {
-        recording::measure_spectrum(request, &self.limits)
-    }
-
-    pub(crate) fn stage(
-        &self,
-        frame: Frame,
-        scenes: &[PlacedScene],
-        environment: &Environment,
-    ) -> Result<Stage> {
-        Stage::new(frame, scenes, environment, &self.scenes, &self.limits)
+        measure_spectrum(request, &self.context.limits)
     }
 }

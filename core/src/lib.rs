@@ -19,71 +19,53 @@
 //! ```
 
 mod acoustics;
-mod attention;
 mod auralize;
-mod awareness;
-mod category;
-mod chance;
-mod conditioning;
-mod ear;
-mod elementary;
+mod base;
+mod context;
 mod engine;
-mod error;
-mod event;
 mod formats;
-mod gaze;
 mod geometry;
 mod hearing;
-mod light;
-mod limits;
-mod line_of_sight;
-mod listening;
-mod localization;
-mod memory;
-#[doc(hidden)]
-pub mod per_process;
+mod math;
+mod mind;
 mod perceive;
-mod recording;
-#[doc(hidden)]
-pub mod reflect;
-mod rules;
+mod runtime;
 mod scene;
-mod sharing;
-mod spectrum;
-mod stage;
 mod state;
-mod steering;
-mod table;
 mod vision;
-#[doc(hidden)]
-#[allow(missing_docs)]
-pub mod workers;
 mod world;
 
-pub use attention::{Group, GroupChange};
 pub use auralize::{AuralizeMethod, AuralizeRequest, AuralizeResponse, Echo};
-pub use category::{Assignment, CategorizeRequest, CategorizeResponse, Category};
+pub use base::error::{Error, Result};
+pub use base::limits::Limits;
+#[doc(hidden)]
+pub use base::reflect;
 pub use engine::Engine;
-pub use error::{Error, Result};
-pub use event::{Event, EventKind};
 pub use formats::Buffer;
-pub use gaze::{GazeCause, Glance};
+pub use hearing::localization::{
+    Bearing, LocalizeAudioRequest, LocalizeAudioResponse, LocalizeResponse,
+};
 pub use hearing::{HearRequest, HearResponse, Hearing, HearingReason, PairLoss};
-pub use limits::Limits;
-pub use line_of_sight::{LineOfSightRequest, LineOfSightResponse};
-pub use localization::{Bearing, LocalizeAudioRequest, LocalizeAudioResponse, LocalizeResponse};
-pub use memory::{
+pub use mind::attention::{Group, GroupChange};
+pub use mind::category::{Assignment, CategorizeRequest, CategorizeResponse, Category};
+pub use mind::events::{Event, EventKind};
+pub use mind::gaze::{GazeCause, Glance};
+pub use mind::memory::{
     Forgetting, ForgettingReason, Percept, Recollection, RememberRequest, RememberResponse, Sensor,
 };
+pub use mind::steering::{Heading, Observation, SteerRequest, SteerResponse};
 pub use perceive::{PerceiveRequest, PerceiveResponse, Session};
-pub use recording::{MeasureSpectrumRequest, MeasureSpectrumResponse};
+#[doc(hidden)]
+pub use runtime::{per_process, workers};
 pub use scene::{
     LoadSceneRequest, LoadSceneResponse, MaterialRule, PlacedScene, Scene, SceneSource, UpAxis,
 };
-pub use spectrum::{Impact, Spectrum};
 pub use state::{EditStateRequest, EditStateResponse};
-pub use steering::{Heading, Observation, SteerRequest, SteerResponse};
-pub use vision::{PairExposure, SeeRequest, SeeResponse, SightReason, Sighting};
+pub use vision::{
+    LineOfSightRequest, LineOfSightResponse, PairExposure, SeeRequest, SeeResponse, SightReason,
+    Sighting,
+};
+pub use world::spectrum::{Impact, MeasureSpectrumRequest, MeasureSpectrumResponse, Spectrum};
 pub use world::{
     Agent, Attribute, Behaviour, DeafEar, Entity, Environment, Frame, HearingLoss, Level, Light,
     Material, Medium, Obstacle, Protector, Sex, Shape, Sound, StandardAudiogram, Task, Volume,

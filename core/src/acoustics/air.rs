@@ -2,9 +2,9 @@
 
 use std::f64::consts::LN_10;
 
-use crate::elementary::exponentials;
-use crate::error::{Result, Within};
-use crate::spectrum::{Bands, CENTRES_HZ, Octaves, octaves_of};
+use crate::base::error::{Result, Within};
+use crate::math::bands::{Bands, CENTRES_HZ, Octaves, octaves_of};
+use crate::math::exp_log::exponentials;
 use crate::world::Environment;
 
 const ROOM_TEMPERATURE_K: f64 = 293.15;

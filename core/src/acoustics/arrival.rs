@@ -1,10 +1,9 @@
 //! The two ends of a path, and what arrives at one from the other.
 
-use super::Air;
-use super::space::length_m;
-use crate::elementary::exponentials;
-use crate::geometry::Vec3;
-use crate::spectrum::{BAND_OF_500_HZ, Bands, add_scaled, loss_gain, product};
+use super::air::Air;
+use crate::geometry::{Vec3, path_length_m};
+use crate::math::bands::{BAND_OF_500_HZ, Bands, add_scaled, loss_gain, product};
+use crate::math::exp_log::exponentials;
 use crate::world::{Agent, Frame, Sound};
 
 /// The first arrival within 10 dB of the strongest sets the bearing: the precedence effect.
@@ -83,7 +82,7 @@ impl Arrival {
         };
         let (direction, last) = (way(0, 1), points.len() - 1);
         let leaving = if last == 1 { -direction } else { way(last, last - 1) };
-        let distance_m = length_m(points);
+        let distance_m = path_length_m(points);
         let mut gain = air.gain(distance_m);
         if let Some(beam) = &source.beam {
             gain = product(&gain, &beam.gain(leaving));

@@ -2,8 +2,8 @@
 
 use std::f64::consts::{PI, TAU};
 
-use crate::chance::Draws;
 use crate::geometry::{Axes, Vec3};
+use crate::math::random::Draws;
 
 /// A reflected ray starts this far off its surface.
 pub const OFF_SURFACE_M: f64 = 5e-4;

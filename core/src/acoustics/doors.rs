@@ -5,10 +5,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::space::{NONE, Opening, Openings, Space};
+use crate::acoustics::space::{Opening, Openings, Space};
 use crate::geometry::{Cuboid, Segment, Vec3};
-use crate::spectrum::{OCTAVES, Octaves, octaves_of, product};
-use crate::stage::{Block, Solids};
+use crate::math::bands::{OCTAVES, Octaves, octaves_of, product};
+use crate::math::graph::NONE;
+use crate::scene::{Block, Solids};
 
 /// The largest boxes in a room split it. Any others still cut the links on its borders.
 const MOST_SPLITS: usize = 4;

@@ -1,11 +1,15 @@
 //! The arrivals of one pair: through what is in the way, and round it.
 
-use super::outdoors::{self, GRAZING, LIT_DETOUR_M};
-use super::space::length_m;
-use super::{Arrival, Propagation, Station, route};
-use crate::geometry::{Bounds, Segment, Vec3};
-use crate::spectrum::{BANDS, Bands, product};
-use crate::stage::{Crossing, Faces, Solids, Stage};
+use super::air::Air;
+use super::arrival::{Arrival, End};
+use super::edges::{find_apex, nearest_graze, ways_aside};
+use super::iso9613_2::{
+    GRAZING, Ground, LIT_DETOUR_M, foliage_gain, route_screening, screening, screening_over_ground,
+};
+use super::string_pull::{shortcut, string_pull};
+use crate::geometry::{Bounds, Segment, Vec3, path_length_m};
+use crate::math::bands::{BANDS, Bands, product};
+use crate::scene::{Crossing, Faces, Solids, Stage, passes_through};
 
 const MOST_ROUTES: usize = 3;
 /// Routes that leave the straight line within 60 degrees of each other go the same way round.
@@ -33,10 +37,16 @@ struct Route {
 
 /// A source, a listener and all that may lie between them.
 pub struct Pair<'a, 'b> {
-    pub propagation: &'b Propagation,
+    pub air: &'b Air,
+    pub ground: Option<Ground>,
     pub stage: &'a Stage,
-    pub source: &'b Station,
-    pub listener: &'b Station,
+    pub world: i64,
+    pub source: &'b End,
+    pub listener: &'b End,
+    /// From the listener to the source, with each moved off any face that it rests on.
+    pub probe: Segment,
+    /// Searches the level's graph for the points between those two.
+    pub waypoints: &'b dyn Fn() -> Option<Vec<Vec3>>,
     /// From 0 outdoors to 1 indoors.
     pub enclosure: f64,
     /// The diffuse field over the free field.
@@ -57,28 +67,28 @@ fn is_over_top(side: Vec3) -> bool {
 
 impl Route {
     fn new(solids: &Solids, points: &[Vec3], line: &Segment, passed: Bands) -> Self {
-        let points = route::taut(solids, points);
-        Self { length_m: length_m(&points), side: side_of(&points, line), points, passed }
+        let points = string_pull(solids, points);
+        Self { length_m: path_length_m(&points), side: side_of(&points, line), points, passed }
     }
 }
 
 impl<'a> Pair<'a, '_> {
     fn line(&self) -> Segment {
-        Segment { from: self.listener.end.position, to: self.source.end.position }
+        Segment { from: self.listener.position, to: self.source.position }
     }
 
     /// The straight arrival, and any others.
     pub fn arrivals(&self, walls: &mut Vec<Crossing<'a>>) -> (Arrival, Vec<Arrival>) {
-        let (line, speed_m_s) = (self.line(), self.propagation.air.sound_speed_m_s);
-        let mut solids = self.stage.solids(Some(self.listener.world));
-        solids.ignore_entities([self.source.end.entity, self.listener.end.entity]);
+        let (line, speed_m_s) = (self.line(), self.air.sound_speed_m_s);
+        let mut solids = self.stage.solids(Some(self.world));
+        solids.ignore_entities([self.source.entity, self.listener.entity]);
         let (mut shell, mut through) = ([1.0; BANDS], [1.0; BANDS]);
         let (mut holders, mut blocked_at) = (Vec::new(), Vec::new());
         // There is no way round a box that holds one end.
         solids.each_box_near(
             || line.bounds(),
             |block| {
-                let crossed = crate::stage::passes_through(&block.shape, &line);
+                let crossed = passes_through(&block.shape, &line);
                 if block.shape.holds(line.from) || block.shape.holds(line.to) {
                     holders.push(block.id);
                     if crossed {
@@ -96,10 +106,10 @@ impl<'a> Pair<'a, '_> {
             through = product(&through, &wall.surface.transmission);
             blocked_at.push(wall.distance_m / line.span().norm());
         }
-        let ground = self.propagation.ground.map(|ground| ground.gain(&line, 1.0 - self.enclosure));
+        let ground = self.ground.map(|ground| ground.gain(&line, 1.0 - self.enclosure));
         let grounded = |screen: Bands, over_top: bool| match ground {
             Some(ground) if over_top => {
-                std::array::from_fn(|n| outdoors::over_ground(screen[n], ground[n]))
+                std::array::from_fn(|n| screening_over_ground(screen[n], ground[n]))
             }
             Some(ground) => product(&screen, &ground),
             None => screen,
@@ -107,13 +117,13 @@ impl<'a> Pair<'a, '_> {
         let straight = [line.from, line.to];
         if blocked_at.is_empty() {
             let graze = (self.reverberance < DROWNS_EDGES)
-                .then(|| route::graze(&solids, &line, LIT_DETOUR_M))
+                .then(|| nearest_graze(&solids, &line, LIT_DETOUR_M))
                 .flatten()
                 .filter(|it| self.is_above_ground(it.point));
             let passed = graze.map_or_else(
                 || grounded([1.0; BANDS], false),
                 |graze| {
-                    let round = outdoors::screen(-graze.detour_m, 0.0, speed_m_s);
+                    let round = screening(-graze.detour_m, 0.0, speed_m_s);
                     let both = std::array::from_fn(|n| {
                         round[n] + (1.0 - round[n]) * graze.surface.transmission[n]
                     });
@@ -126,7 +136,7 @@ impl<'a> Pair<'a, '_> {
         let routes = self.routes(&solids, &blocked_at);
         let screens = routes.iter().map(|route| {
             let bent =
-                outdoors::bends(&route.points, route.length_m, is_over_top(route.side), speed_m_s);
+                route_screening(&route.points, route.length_m, is_over_top(route.side), speed_m_s);
             product(&bent, &route.passed)
         });
         let screens: Vec<Bands> = screens.collect();
@@ -144,15 +154,13 @@ impl<'a> Pair<'a, '_> {
     /// Ends that are below the ground, in a cellar, are not bound by it.
     fn is_above_ground(&self, point: Vec3) -> bool {
         let line = self.line();
-        self.propagation
-            .ground
+        self.ground
             .is_none_or(|it| point.z > it.height_m || line.from.z.min(line.to.z) < it.height_m)
     }
 
     /// The best few ways round, shortest first. `blocked_at` are shares of the straight line.
     fn routes(&self, solids: &Solids<'a>, blocked_at: &[f64]) -> Vec<Route> {
-        let probe = |station: &Station| station.place(self.propagation, self.stage).point;
-        let line = Segment { from: probe(self.listener), to: probe(self.source) };
+        let line = self.probe;
         let mut routes = Vec::new();
         let (direct_m, is_drowned) = (line.span().norm(), self.reverberance >= DROWNS_ROUTES);
         // A single bend seldom gets round several things, other than over the top.
@@ -165,9 +173,9 @@ impl<'a> Pair<'a, '_> {
         let shares = Bounds::of(blocked_at.iter().map(|&share| Vec3::repeat(share)));
         let foot = line.at(shares.centre().x);
         let reach_m = if self.enclosure < 1.0 { (2.0 * direct_m).max(100.0) } else { 8.0 };
-        let sides = route::sides(&line).into_iter().take(sides);
+        let sides = ways_aside(&line).into_iter().take(sides);
         let mut apexes: Vec<_> =
-            sides.filter_map(|side| route::apex(solids, &line, foot, side, reach_m)).collect();
+            sides.filter_map(|side| find_apex(solids, &line, foot, side, reach_m)).collect();
         if is_drowned {
             apexes.sort_by_key(|apex| (apex - foot).norm().to_bits());
             apexes.truncate(1);
@@ -201,11 +209,10 @@ impl<'a> Pair<'a, '_> {
     }
 
     fn route_by_waypoints(&self, solids: &Solids<'a>, line: &Segment) -> Option<Route> {
-        let mut points =
-            self.propagation.waypoints_between(self.stage, self.listener, self.source)?;
+        let mut points = (self.waypoints)()?;
         points.insert(0, line.from);
         points.push(line.to);
-        route::shortcut(solids, &mut points);
+        shortcut(solids, &mut points);
         // The waypoints know the scenes alone. A box on the way is passed, or else gone through.
         let (mut solids, mut passed, mut leg) = (solids.clone(), [1.0; BANDS], 1);
         let count = points.len();
@@ -219,8 +226,8 @@ impl<'a> Pair<'a, '_> {
             let skips = block.shape.holds(stretch.to) && leg < points.len();
             let stretch = Segment { to: points[leg - usize::from(!skips)], ..stretch };
             let reach_m = 4.0 * block.shape.radius();
-            let round = |side| route::apex(&solids, &stretch, block.shape.centre, side, reach_m);
-            match route::sides(&stretch).into_iter().find_map(round) {
+            let round = |side| find_apex(&solids, &stretch, block.shape.centre, side, reach_m);
+            match ways_aside(&stretch).into_iter().find_map(round) {
                 Some(apex) if skips => points[leg - 1] = apex,
                 Some(apex) => points.insert(leg - 1, apex),
                 None => crossed.into_iter().for_each(|block| {
@@ -230,7 +237,7 @@ impl<'a> Pair<'a, '_> {
             }
         }
         if points.len() != count || passed != [1.0; BANDS] {
-            route::shortcut(&solids, &mut points);
+            shortcut(&solids, &mut points);
         }
         // Without a bend, a way through a box is the straight arrival over again.
         Some(Route::new(&solids, &points, line, passed))
@@ -239,20 +246,19 @@ impl<'a> Pair<'a, '_> {
 
     /// The sound that comes along `points`, of which what is in the way passes the share `passed`.
     fn arrival(&self, points: &[Vec3], passed: &Bands) -> Arrival {
-        let (air, length_m) = (&self.propagation.air, length_m(points));
-        let mut arrival = Arrival::along(air, &self.source.end, &self.listener.end, points);
+        let (air, length_m) = (self.air, path_length_m(points));
+        let mut arrival = Arrival::along(air, self.source, self.listener, points);
         let spread_m = self.line().span().norm().max(length_m / LONG_ROUTE);
         let closer =
             if points.len() > 2 { air.spreading(spread_m) / air.spreading(length_m) } else { 1.0 };
         arrival.gain = std::array::from_fn(|n| arrival.gain[n] * closer * passed[n]);
-        let (clouds, mut near, mut depth_m) =
-            (self.stage.clouds.get(self.listener.world), Vec::new(), 0.0);
+        let (clouds, mut near, mut depth_m) = (self.stage.clouds.get(self.world), Vec::new(), 0.0);
         for leg in points.windows(2).map(|it| Segment { from: it[0], to: it[1] }) {
             clouds.near_segment(&leg, 0.0, &mut near);
             depth_m += near.iter().map(|&place| clouds.items()[place].foliage_m(&leg)).sum::<f64>();
         }
         if depth_m > 0.0 {
-            arrival.gain = product(&arrival.gain, &outdoors::foliage(depth_m));
+            arrival.gain = product(&arrival.gain, &foliage_gain(depth_m));
         }
         arrival
     }

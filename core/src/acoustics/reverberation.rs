@@ -2,13 +2,14 @@
 
 use std::f64::consts::PI;
 
-use super::Air;
-use super::balance::{Balance, Field};
+use super::air::Air;
+use super::coupled_rooms::{Balance, Field};
 use super::doors::{Doors, Layout};
-use super::space::{Lists, Space};
+use crate::acoustics::space::Space;
 use crate::geometry::Vec3;
+use crate::math::bands::{OCTAVE_OF_1_KHZ, OCTAVES, Octaves, add_scaled, product};
+use crate::math::graph::Lists;
 use crate::scene::Derived;
-use crate::spectrum::{OCTAVE_OF_1_KHZ, OCTAVES, Octaves, add_scaled, product};
 
 /// Within this distance of an opening, a point takes part in the room beyond it.
 const BLEND_M: f64 = 2.0;

@@ -1,107 +1,119 @@
-//! The request and reply of Auralize.
+//! Auralize: finds the arrivals by the chosen method, renders them and measures the decay.
 
-use crate::error::{Result, invalid};
-use crate::reflect::{choice, record};
-use crate::rules::{between, each, optional, positive, valid};
-use crate::scene::PlacedScene;
-use crate::world::{Agent, Environment, Frame, Sound};
+use super::api::{AuralizeMethod, AuralizeRequest, AuralizeResponse, Echo};
+use super::decay::{Enclosure, Measures};
+use super::echogram::{BIN_S, Echogram, Pulse, by_distance};
+use super::images::{image_sources, without_repeats};
+use super::paths::path_echogram;
+use super::playback::{dry_sound, play};
+use super::rays::{measure_enclosure, trace_rays};
+use super::render::Ears;
+use super::setting::Setting;
+use super::shoebox::Shoebox;
+use crate::acoustics::{End, Propagation};
+use crate::base::error::Result;
+use crate::base::limits::check_limit;
+use crate::base::reflect::Record;
+use crate::context::Context;
+use crate::math::bands::{OCTAVE_OF_1_KHZ, OCTAVES};
 
-choice! {
-    /// How an impulse response is worked out.
-    pub enum AuralizeMethod {
-        /// Exact mirror reflections, up to `order`.
-        Image = "image",
-        /// Rays that scatter, until they die away.
-        Rays = "rays",
-        /// The arrivals and the reverberation that Hear uses.
-        Paths = "paths",
-    }
+const DEFAULT_RAYS: u32 = 4000;
+
+pub fn auralize(request: &AuralizeRequest, context: &Context) -> Result<AuralizeResponse> {
+    let AuralizeRequest { frame, environment, source, listener, .. } = request;
+    let limits = &context.limits;
+    check_limit!(limits, samples, request.samples.len())?;
+    request.validate()?;
+    let (dry, rate_hz) = dry_sound(request, limits)?;
+    let propagation = Propagation::new(*frame, environment)?;
+    let air = &propagation.air;
+    let (from, to) = (End::of_sound(source, *frame), End::of_agent(listener, *frame));
+    let longest_m = (from.position - to.position).norm() + request.duration * air.sound_speed_m_s;
+    let ears = Ears {
+        head: request.binaural.then(|| listener.head(*frame)),
+        rate_hz: rate_hz.into(),
+        sound_speed_m_s: air.sound_speed_m_s,
+    };
+    // A response is built in all its octaves at once.
+    let most_samples = longest_m / air.sound_speed_m_s * ears.rate_hz.max(1.0 / BIN_S);
+    check_limit!(
+        limits,
+        samples,
+        (most_samples * OCTAVES as f64).max(most_samples + (dry.len() * ears.count()) as f64)
+    )?;
+
+    let stage = context.place_scenes(*frame, &request.scenes, environment)?;
+    let mut solids = stage.solids(Some(listener.world));
+    solids.ignore_entities([from.entity, to.entity]);
+    let triangles = solids.triangles();
+    let [source_end, listener_end] =
+        [from, to].map(|end| End { position: solids.off_faces(end.position), ..end });
+    let setting = Setting {
+        solids,
+        air,
+        source: source_end,
+        listener: listener_end,
+        longest_m,
+        seed: request.seed,
+        limits,
+    };
+    let shoebox = Shoebox::recognise(&triangles, &setting);
+    let enclosure =
+        shoebox.as_ref().map_or_else(|| measure_enclosure(&setting), Shoebox::enclosure);
+    let [sabine, eyring] =
+        [Enclosure::sabine_s, Enclosure::eyring_s].map(|time_s| time_s(&enclosure, air));
+    let mirrored = |order: u32| -> Result<Vec<Pulse>> {
+        let mut pulses = match &shoebox {
+            Some(shoebox) => by_distance(shoebox.images(&setting, order)?),
+            None => without_repeats(by_distance(image_sources(&setting, &triangles, order)?)),
+        };
+        pulses.retain(|pulse| pulse.distance_m <= longest_m);
+        setting.weaken(&mut pulses);
+        Ok(pulses)
+    };
+    let echogram = match request.method {
+        AuralizeMethod::Image => {
+            Echogram { pulses: mirrored(request.order as u32)?, diffuse: Vec::new() }
+        }
+        AuralizeMethod::Rays => {
+            let count = request.rays.unwrap_or(DEFAULT_RAYS) as usize;
+            Echogram {
+                diffuse: trace_rays(&setting, count, &context.workers)?,
+                pulses: mirrored(0)?,
+            }
+        }
+        AuralizeMethod::Paths => {
+            path_echogram(&setting, &propagation, &stage, listener.world, &eyring)
+        }
+    };
+
+    let response = ears.render(&echogram, &setting);
+    let audio = play(request, &setting, &ears, &echogram, &response, &dry)?;
+    let Measures { rt60_s, edt_s, c50_db } = Measures::of(&echogram, air.sound_speed_m_s);
+    let echo = |pulse: &Pulse| Echo {
+        delay: pulse.distance_m / air.sound_speed_m_s,
+        gain: pulse.gains[OCTAVE_OF_1_KHZ],
+        direction: frame.direction_out(pulse.direction),
+        order: pulse.order,
+    };
+    Ok(AuralizeResponse {
+        sample_rate: rate_hz,
+        channels: ears.count() as u32,
+        response: interleaved(response),
+        audio: interleaved(audio),
+        arrivals: echogram.pulses.iter().map(echo).collect(),
+        gains: echogram.pulses.iter().map(|pulse| pulse.gains).collect::<Vec<_>>().into_flattened(),
+        rt60: rt60_s.into(),
+        edt: edt_s.into(),
+        c50: c50_db.into(),
+        sabine: sabine.into(),
+        eyring: eyring.into(),
+    })
 }
 
-record! {
-    /// Asks what a level does to sound between two points.
-    pub struct AuralizeRequest {
-        /// The axes and unit of the request and its reply.
-        frame: Frame;
-        /// The level.
-        scenes: Vec<PlacedScene> => each(valid);
-        /// Air and boxes; for the `paths` method, ground and foliage too.
-        environment: Environment => valid;
-        /// Without a dry recording, a spectrum that has a duration is played in its place.
-        source: Sound => valid;
-        /// Who listens.
-        listener: Agent => valid;
-        /// How the response is worked out.
-        method: AuralizeMethod;
-        /// The most reflections of an image source: a whole number. Default 3.
-        order: f64 = 3.0 => order;
-        /// How many rays are traced. Default 4,000.
-        rays: Option<u32> => optional(count(1.0, 1e8));
-        /// In Hz. Default: the recording's, or else 48,000.
-        sample_rate: Option<u32> => optional(count(1000.0, 768_000.0));
-        /// The response ends at most this many seconds after the straight path. Default 10.
-        duration: f64 = 10.0 => positive(600.0);
-        /// Decides how rays scatter, and the noise that stands for reverberation.
-        seed: u64;
-        /// Asks for the left and the right ear.
-        binaural: bool;
-        /// A dry WAV, Ogg Vorbis or FLAC file. Its channels are mixed.
-        recording: Vec<u8>;
-        /// Dry samples, in place of `recording`.
-        samples: Vec<f64> => each(between(-1e12, 1e12));
-        /// Applies the listener's hearing loss, gain, protector and deaf ear to `audio`.
-        as_heard: bool;
-    }
-}
-
-fn order(value: &f64) -> Result<()> {
-    between(0.0, 1000.0)(value)?;
-    if value.fract() == 0.0 { Ok(()) } else { Err(invalid("must be a whole number")) }
-}
-
-fn count(least: f64, most: f64) -> impl Fn(&u32) -> Result<()> {
-    move |&value| between(least, most)(&value.into())
-}
-
-record! {
-    /// Sound that reaches the listener by one path.
-    pub struct Echo {
-        /// Its travel time, in seconds.
-        delay: f64;
-        /// Its pressure at 1 kHz, relative to that at 1 m from the source.
-        gain: f64;
-        /// A unit vector from the listener to where it comes from.
-        direction: [f64; 3];
-        /// How many times it was reflected, or with the `paths` method bent.
-        order: u32;
-    }
-}
-
-record! {
-    /// The answer of Auralize. Lists by octave run from 63 Hz to 8 kHz, and a time is 0 where
-    /// there is no decay to measure.
-    pub struct AuralizeResponse {
-        /// In Hz.
-        sample_rate: u32;
-        /// 1, or 2 for the left and the right ear. Their samples alternate.
-        channels: u32;
-        /// Pressure relative to that at 1 m from the source, from the moment of emission.
-        response: Vec<f64>;
-        /// The dry sound as it arrives. Empty without one.
-        audio: Vec<f64>;
-        /// By delay.
-        arrivals: Vec<Echo>;
-        /// For each arrival, its gain in each of the 8 octaves.
-        gains: Vec<f64>;
-        /// The response's reverberation time, in seconds, by octave.
-        rt60: Vec<f64>;
-        /// Its early decay time, in seconds, by octave.
-        edt: Vec<f64>;
-        /// Its first 50 ms over the rest, in dB, by octave.
-        c50: Vec<f64>;
-        /// Sabine's reverberation time for the space round the source, in seconds, by octave.
-        sabine: Vec<f64>;
-        /// Eyring's, likewise.
-        eyring: Vec<f64>;
+fn interleaved(mut channels: Vec<Vec<f64>>) -> Vec<f64> {
+    match channels.as_slice() {
+        [left, right] => left.iter().zip(right).flat_map(|(left, right)| [*left, *right]).collect(),
+        _ => channels.pop().unwrap_or_default(),
     }
 }

@@ -1,11 +1,9 @@
 //! How fast sound dies away: by statistics, and as measured on a response.
 
-use super::Echogram;
+use super::echogram::{BIN_S, Echogram};
 use crate::acoustics::{Air, decay_time_s};
-use crate::spectrum::{OCTAVES, Octaves, add_product, level_db};
+use crate::math::bands::{OCTAVES, Octaves, add_product, level_db};
 
-/// The time step of a response's energy.
-pub const BIN_S: f64 = 0.001;
 const EARLY_BINS: usize = 50;
 /// Stands for a room in which nothing absorbs, since JSON has no infinity.
 const LONGEST_S: f64 = 1e6;

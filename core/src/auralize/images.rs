@@ -5,13 +5,14 @@
 
 use std::collections::BTreeMap;
 
-use super::{Pulse, Setting};
-use crate::error::Result;
+use super::echogram::Pulse;
+use super::setting::Setting;
+use crate::base::error::Result;
+use crate::base::limits::check_limit;
 use crate::geometry::{Bounds, Segment, Vec3};
-use crate::limits::check_limit;
-use crate::spectrum::{OCTAVES, product};
-use crate::stage::Triangle;
-use crate::workers::stop_if_cancelled;
+use crate::math::bands::{OCTAVES, product};
+use crate::runtime::cancellation::stop_if_cancelled;
+use crate::scene::Triangle;
 
 /// A point this near to a plane is on it.
 const ON_PLANE_M: f64 = 1e-6;
@@ -84,7 +85,7 @@ struct Search<'a> {
 }
 
 /// Every path of up to `order` reflections. One through a corner may be there twice.
-pub fn images(setting: &Setting, triangles: &[Triangle], order: u32) -> Result<Vec<Pulse>> {
+pub fn image_sources(setting: &Setting, triangles: &[Triangle], order: u32) -> Result<Vec<Pulse>> {
     let mirrors = if order == 0 { Vec::new() } else { mirrors(triangles) };
     // The first two orders test every mirror, and every pair of them.
     check_limit!(setting.limits, reflections, (mirrors.len() as u64).pow(order.min(2)))?;

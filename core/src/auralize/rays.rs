@@ -5,16 +5,18 @@
 
 use std::f64::consts::PI;
 
-use super::Setting;
-use super::decay::{BIN_S, Enclosure};
+use super::decay::Enclosure;
+use super::echogram::BIN_S;
+use super::setting::Setting;
 use crate::acoustics::{OFF_SURFACE_M, scattered, spread_direction};
-use crate::chance::{Draws, Purpose};
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::limits::check_limit;
 use crate::geometry::Vec3;
-use crate::limits::check_limit;
-use crate::spectrum::{OCTAVES, Octaves, add_scaled, product};
-use crate::stage::Contact;
-use crate::workers::{Workers, stop_if_cancelled};
+use crate::math::bands::{OCTAVES, Octaves, add_scaled, product};
+use crate::math::random::{Draws, Purpose};
+use crate::runtime::cancellation::stop_if_cancelled;
+use crate::runtime::workers::Workers;
+use crate::scene::Contact;
 
 const CATCH_RADIUS_M: f64 = 0.5;
 /// A ray ends once it is 60 dB down in every octave.
@@ -30,7 +32,7 @@ const WALKS: (usize, usize) = (64, 64);
 const HORIZON_M: f64 = 10_000.0;
 
 /// Measures the space round the source by diffuse walks, which meet each surface by its area.
-pub fn enclosure(setting: &Setting) -> Enclosure {
+pub fn measure_enclosure(setting: &Setting) -> Enclosure {
     let (mut absorbed, mut walked_m, mut hits, mut escapes) = ([0.0; OCTAVES], 0.0, 0.0f64, 0.0);
     for walk in 0..WALKS.0 {
         let mut draws = Draws::new(0, Purpose::Scattering, &[walk as i64]);
@@ -56,7 +58,7 @@ pub fn enclosure(setting: &Setting) -> Enclosure {
 }
 
 /// The reflected energy that reaches the listener in each `BIN_S`.
-pub fn trace(setting: &Setting, count: usize, workers: &Workers) -> Result<Vec<Octaves>> {
+pub fn trace_rays(setting: &Setting, count: usize, workers: &Workers) -> Result<Vec<Octaves>> {
     if count as f64 * MOST_BOUNCES as f64 > setting.limits.reflections as f64 {
         check_limit!(setting.limits, reflections, count as f64 * mean_bounces(setting, count))?;
     }

@@ -5,13 +5,13 @@ use std::sync::LazyLock;
 
 use fearless_simd::{Level, dispatch, f64x8, prelude::*};
 
-use super::decay::BIN_S;
-use super::{Echogram, Pulse, Setting};
-use crate::chance::Purpose;
-use crate::ear::{diffuse_gain, directional_gains, interaural_time_s};
+use super::echogram::{BIN_S, Echogram, Pulse};
+use super::setting::Setting;
 use crate::geometry::{Axes, Vec3};
-use crate::spectrum::{Bands, CENTRES_HZ, OCTAVES, Octaves, add_scaled, octaves_of, product};
-use crate::workers::stop_if_cancelled;
+use crate::hearing::ear::{diffuse_gain, directional_gains, interaural_time_s};
+use crate::math::bands::{Bands, CENTRES_HZ, OCTAVES, Octaves, add_scaled, octaves_of, product};
+use crate::math::random::Purpose;
+use crate::runtime::cancellation::stop_if_cancelled;
 
 pub const TAPS: usize = 16;
 const PHASES: usize = 512;

@@ -2,13 +2,14 @@
 //! Berkley 1979).
 
 use super::decay::Enclosure;
-use super::{Pulse, Setting};
-use crate::error::Result;
+use super::echogram::Pulse;
+use super::setting::Setting;
+use crate::base::error::Result;
+use crate::base::limits::check_limit;
 use crate::geometry::{Bounds, Vec3};
-use crate::limits::check_limit;
-use crate::spectrum::{OCTAVES, Octaves, add_scaled, product};
-use crate::stage::Triangle;
-use crate::workers::stop_if_cancelled;
+use crate::math::bands::{OCTAVES, Octaves, add_scaled, product};
+use crate::runtime::cancellation::stop_if_cancelled;
+use crate::scene::Triangle;
 
 const FLAT_M: f64 = 1e-5;
 

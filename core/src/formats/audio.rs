@@ -7,8 +7,8 @@ use symphonia::core::errors::Error as DecodeError;
 use symphonia::core::formats::{FormatReader, TrackType, probe::Hint};
 use symphonia::core::io::MediaSourceStream;
 
-use crate::error::{Error, Result, Within, invalid};
-use crate::limits::{Limits, check_limit};
+use crate::base::error::{Error, Result, Within, invalid};
+use crate::base::limits::{Limits, check_limit};
 
 const SAMPLE_RATES_HZ: std::ops::RangeInclusive<u32> = 1000..=768_000;
 
@@ -24,7 +24,7 @@ impl Recording {
     }
 }
 
-pub fn read(bytes: &[u8], limits: &Limits) -> Result<Recording> {
+pub fn read_audio(bytes: &[u8], limits: &Limits) -> Result<Recording> {
     check_limit!(limits, file_bytes, bytes.len())?;
     // The decoders assert on some damaged headers.
     let recording = catch_unwind(AssertUnwindSafe(|| decode(bytes, limits)))
@@ -42,7 +42,7 @@ pub fn read(bytes: &[u8], limits: &Limits) -> Result<Recording> {
 }
 
 /// A request's `recording`, if it has one, which rules out `samples` and any other `sample_rate`.
-pub fn read_instead_of(
+pub fn read_audio_instead_of(
     recording: &[u8],
     samples: &[f64],
     sample_rate: Option<u32>,
@@ -54,7 +54,7 @@ pub fn read_instead_of(
     if !samples.is_empty() {
         return Err(invalid("give a recording or samples, not both")).within("recording");
     }
-    let recording = read(recording, limits).within("recording")?;
+    let recording = read_audio(recording, limits).within("recording")?;
     let own_hz = recording.sample_rate_hz;
     if sample_rate.is_some_and(|rate| rate != own_hz) {
         let problem = invalid(format_args!("must be the recording's, {own_hz}, or left out"));

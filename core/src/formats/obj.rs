@@ -2,18 +2,18 @@
 
 use earcut::{Earcut, utils3d::project3d_to_2d};
 
-use super::{Tag, Triangle, UNTAGGED};
-use crate::error::{Result, invalid};
-use crate::limits::{Limits, check_limit};
+use super::mesh::{Tag, TaggedTriangle, UNTAGGED};
+use crate::base::error::{Result, invalid};
+use crate::base::limits::{Limits, check_limit};
 
 /// Ear clipping takes time that can grow with the square of this.
 const MOST_CORNERS: usize = 10_000;
 
-pub fn read(
+pub fn read_obj(
     text: &str,
     tag: &mut dyn FnMut(&str) -> Tag,
     limits: &Limits,
-) -> Result<Vec<Triangle>> {
+) -> Result<Vec<TaggedTriangle>> {
     let mut vertices = Vec::new();
     let mut faces = Vec::new();
     let mut corners = Vec::new();
@@ -60,7 +60,7 @@ pub fn read(
                 ))
             })?);
         }
-        triangulate(&outline, |corners| triangles.push(Triangle { corners, tag }));
+        triangulate(&outline, |corners| triangles.push(TaggedTriangle { corners, tag }));
     }
     Ok(triangles)
 }

@@ -2,10 +2,10 @@
 
 use std::borrow::Cow;
 
-use crate::error::{Result, invalid};
+use crate::base::error::{Result, invalid};
 
 /// UTF-8 or UTF-16, with or without a byte-order mark; failing those, Latin-1.
-pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
+pub fn decode_text(bytes: &[u8]) -> Result<Cow<'_, str>> {
     let utf16 = |body: &[u8], unit: fn([u8; 2]) -> u16| {
         let units: Vec<u16> = body.as_chunks().0.iter().copied().map(unit).collect();
         Cow::Owned(String::from_utf16_lossy(&units))

@@ -1,6 +1,6 @@
 //! Axis-aligned boxes.
 
-use super::{Segment, Vec3};
+use super::vector::{Segment, Vec3};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Bounds {

@@ -1,6 +1,7 @@
 //! Oriented boxes, and the ellipsoids inside them.
 
-use super::{Axes, Bounds, Segment, Vec3};
+use super::bounds::Bounds;
+use super::vector::{Axes, Segment, Vec3};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Cuboid {

@@ -1,195 +1,89 @@
-//! The request and reply of Hear.
+//! Hear: judges every pair, and writes its row.
 
 use std::f64::consts::SQRT_2;
 
-use super::soundscape::{Heard, Listener, each_heard};
-use crate::ear::Patterns;
-use crate::engine::Engine;
-use crate::error::Result;
-use crate::reflect::{choice, record};
-use crate::rules::{each, valid};
-use crate::scene::PlacedScene;
-use crate::spectrum::{BANDS, SILENCE_DB, level_db, loss_db};
-use crate::world::{Agent, Environment, Frame, Sound};
+use super::api::{HearRequest, HearResponse, Hearing};
+use super::soundscape::{Heard, HearingScratch, Listener, Question, Soundscape};
+use crate::base::error::Result;
+use crate::base::limits::check_limit;
+use crate::base::reflect::Record;
+use crate::base::validate::sorted_by_unique;
+use crate::context::Context;
+use crate::hearing::ear::Patterns;
+use crate::math::bands::level_db;
 
 /// Of a normal curve with the slope that detection has at threshold.
 const PSYCHOMETRIC_SPREAD_DB: f64 = 2.2;
 
-record! {
-    /// Asks what agents hear, or where they judge it to be.
-    pub struct HearRequest {
-        /// The axes and unit of the request and its reply.
-        frame: Frame;
-        /// The listeners.
-        agents: Vec<Agent> => each(valid);
-        /// What there is to hear.
-        sounds: Vec<Sound> => each(valid);
-        /// The level.
-        scenes: Vec<PlacedScene> => each(valid);
-        /// Air, background noise and boxes.
-        environment: Environment => valid;
-        /// Losses that the caller has measured itself.
-        losses: Vec<PairLoss> => each(valid);
-        /// Decides each pair's errors of localization, which stay the same from call to call.
-        seed: u64;
-        /// Leaves those errors out.
-        predictable: bool;
-        /// Asks for a row for every pair, heard or not, and for spectra.
-        explain: bool;
-    }
-}
-
-record! {
-    /// Stands in for the walls and boxes between one pair.
-    pub struct PairLoss {
-        /// The agent's id.
-        agent: i64;
-        /// The sound's id.
-        sound: i64;
-        /// In dB: 1 value, 8 octaves from 63 Hz, or 31 bands. Empty is none.
-        loss: Vec<f64> => loss_db;
-    }
-}
-
-choice! {
-    /// Why a sound is heard or not.
-    pub enum HearingReason {
-        /// It is audible.
-        Heard = "heard",
-        /// The agent's body makes it.
-        OwnSound = "own_sound",
-        /// It is beyond the agent's range cap.
-        OutOfRange = "out_of_range",
-        /// Its frequency is outside the range of hearing.
-        OutsideHearing = "outside_hearing",
-        /// It would be heard if nothing were in the way.
-        Muffled = "muffled",
-        /// It would not be heard even in silence.
-        TooQuiet = "too_quiet",
-        /// The background noise covers it.
-        MaskedByAmbient = "masked_by_ambient",
-        /// The sound `masker` covers it.
-        MaskedBySound = "masked_by_sound",
-    }
-}
-
-record! {
-    /// How one sound fares at one agent. Decibels stay within ±300.
-    pub struct Hearing {
-        /// The agent's id.
-        agent: i64;
-        /// The sound's id.
-        sound: i64;
-        /// The sound's start.
-        start: f64;
-        /// Whether `margin` is at least 0.
-        audible: bool;
-        /// Whether `margin` is at least the agent's `notice_margin`.
-        noticed: bool;
-        /// In dB above the masked threshold.
-        margin: f64;
-        /// The chance that an attentive listener would report it.
-        probability: f64;
-        /// Its level over that of all else at the head, in dB, with short sounds integrated.
-        snr: f64;
-        /// At the head while it lasts, in dB SPL.
-        level: f64;
-        /// Its travel time, in seconds.
-        delay: f64;
-        /// Heard over emitted frequency.
-        doppler: f64;
-        /// Empty until noticed.
-        kind: String;
-        /// Why it is heard or not.
-        reason: HearingReason;
-        /// The id of the sound that `reason` speaks of.
-        masker: Option<i64>;
-        /// With `explain`: dB SPL at the head in each of the 31 bands.
-        spectrum: Vec<f64>;
-        /// Of audible speech, the Speech Intelligibility Index, from 0 to 1. Otherwise 0.
-        intelligibility: f64;
-        /// With `explain`: in each band, the excitation of the auditory filter where the sound is
-        /// clearest, as the dB SPL of a tone from ahead that would match it.
-        excitation: Vec<f64>;
-        /// With `explain`: the masked threshold of those filters, on the same scale.
-        threshold: Vec<f64>;
-    }
-}
-
-record! {
-    /// The answer of Hear.
-    pub struct HearResponse {
-        /// Sorted by agent, then sound.
-        hearings: Vec<Hearing>;
-    }
-}
-
-pub fn hear(request: &HearRequest, engine: &Engine) -> Result<HearResponse> {
+pub fn hear(request: &HearRequest, context: &Context) -> Result<HearResponse> {
     Ok(HearResponse {
-        hearings: each_heard(request, engine, |listener, heard| {
-            heard.row(listener, request.explain)
+        hearings: each_heard(request, context, |listener, heard| {
+            row(heard, listener, request.explain)
         })?,
     })
 }
 
-impl Heard<'_> {
-    pub fn is_noticed(&self, listener: &Listener) -> bool {
-        self.margin_db >= listener.agent.notice_margin
+fn row(heard: &Heard, listener: &Listener, explain: bool) -> Hearing {
+    let Heard { sound, arrival, incoming, margin_db, .. } = *heard;
+    let noticed = heard.is_noticed(listener);
+    let [spectrum, excitation, threshold] = if explain {
+        let Patterns { excitation_db, threshold_db } = heard.patterns(listener);
+        [incoming.field.map(level_db), excitation_db, threshold_db].map(Vec::from)
+    } else {
+        Default::default()
+    };
+    Hearing {
+        agent: listener.agent.id,
+        sound: sound.id,
+        start: sound.start + 0.0,
+        audible: margin_db >= 0.0,
+        noticed,
+        margin: margin_db,
+        probability: libm::erfc(-margin_db / PSYCHOMETRIC_SPREAD_DB / SQRT_2) / 2.0,
+        snr: heard.snr_db(),
+        level: heard.level_db(),
+        delay: arrival.delay_s,
+        doppler: arrival.doppler,
+        kind: if noticed { sound.kind.clone() } else { String::new() },
+        reason: heard.reason,
+        masker: heard.masker,
+        spectrum,
+        intelligibility: heard.intelligibility(listener),
+        excitation,
+        threshold,
     }
+}
 
-    pub fn level_db(&self) -> f64 {
-        level_db(self.incoming.field.iter().sum())
-    }
-
-    pub fn snr_db(&self) -> f64 {
-        let signal: f64 = self.incoming.integrated_field().iter().sum();
-        level_db(signal / self.noise.iter().sum::<f64>())
-    }
-
-    pub fn intelligibility(&self, listener: &Listener) -> f64 {
-        match self.judge {
-            Some((detector, place)) if self.margin_db >= 0.0 && self.sound.is_speech() => {
-                detector.intelligibility(&listener.sensitivity, place)
-            }
-            _ => 0.0,
-        }
-    }
-
-    fn patterns(&self, listener: &Listener) -> Patterns {
-        self.judge.map_or(
-            Patterns { excitation_db: [SILENCE_DB; BANDS], threshold_db: [-SILENCE_DB; BANDS] },
-            |(detector, place)| detector.patterns(&listener.sensitivity, place),
-        )
-    }
-
-    fn row(&self, listener: &Listener, explain: bool) -> Hearing {
-        let Self { sound, arrival, incoming, margin_db, .. } = *self;
-        let noticed = self.is_noticed(listener);
-        let [spectrum, excitation, threshold] = if explain {
-            let Patterns { excitation_db, threshold_db } = self.patterns(listener);
-            [incoming.field.map(level_db), excitation_db, threshold_db].map(Vec::from)
-        } else {
-            Default::default()
-        };
-        Hearing {
-            agent: listener.agent.id,
-            sound: sound.id,
-            start: sound.start + 0.0,
-            audible: margin_db >= 0.0,
-            noticed,
-            margin: margin_db,
-            probability: libm::erfc(-margin_db / PSYCHOMETRIC_SPREAD_DB / SQRT_2) / 2.0,
-            snr: self.snr_db(),
-            level: self.level_db(),
-            delay: arrival.delay_s,
-            doppler: arrival.doppler,
-            kind: if noticed { sound.kind.clone() } else { String::new() },
-            reason: self.reason,
-            masker: self.masker,
-            spectrum,
-            intelligibility: self.intelligibility(listener),
-            excitation,
-            threshold,
-        }
-    }
+/// A row for each audible sound, or with `explain` for every pair, by agent and then sound.
+pub fn each_heard<R: Send>(
+    request: &HearRequest,
+    context: &Context,
+    row: impl Fn(&Listener, &Heard) -> R + Sync,
+) -> Result<Vec<R>> {
+    request.validate()?;
+    let agents = sorted_by_unique(&request.agents, "agents", "id", |agent| agent.id)?;
+    let soundscape = Soundscape::new(
+        request.frame,
+        &agents,
+        &request.sounds,
+        &request.environment,
+        &request.losses,
+    )?;
+    let pairs = soundscape.sources.pairs_with(&agents, &context.limits)?;
+    check_limit!(context.limits, rows, if request.explain { pairs } else { 0 })?;
+    check_limit!(
+        context.limits,
+        sounds,
+        if request.scenes.is_empty() { 0 } else { request.sounds.len() }
+    )?;
+    let stage = context.place_scenes(request.frame, &request.scenes, &request.environment)?;
+    // Setting up a listener costs about as much as a few dozen pairs.
+    let work = pairs + 32 * agents.len() as u64;
+    context.agent_rows(&agents, work, |index, scratch: &mut HearingScratch, rows| {
+        let listener = Listener::new(agents[index], request.frame, soundscape.air());
+        let question = Question { explain: request.explain, now_s: None, concerns: &|_| true };
+        soundscape.listen(&stage, &listener, &question, scratch, |heard| {
+            rows.push(row(&listener, &heard))
+        });
+    })
 }

@@ -6,11 +6,12 @@ use fearless_simd::{Level, Simd, dispatch};
 
 use super::intelligibility::intelligibility;
 use super::masking::{Moment, Overlaps, Span, Summand};
-use crate::ear::{
+use crate::geometry::Vec3;
+use crate::hearing::ear::{
     Excitation, FILTERS, FilterBank, Patterns, Sensitivity, diffuse_gain, directional_gains, excite,
 };
-use crate::geometry::Vec3;
-use crate::spectrum::{BANDS, Bands, Tone, add_scaled, gain_at, level_db, product};
+use crate::math::bands::{BANDS, Bands, add_scaled, gain_at, level_db, product};
+use crate::world::spectrum::Tone;
 
 /// A sound at the head, before the ear.
 #[derive(Clone)]
@@ -185,7 +186,7 @@ impl Detector {
             self.cochleas.push(powers);
         }
         for (bank, total) in self.banks.iter_mut().zip(&totals) {
-            bank.tune(simd, sensitivity, total);
+            bank.tune(simd, &sensitivity.widths, total);
         }
         self.imprints.clear();
         for (sound, powers) in incoming.iter().zip(&self.cochleas) {
@@ -266,8 +267,10 @@ fn imprint<S: Simd>(
         Some(Tone { hz, .. }) => {
             let (power, gains) = (field.iter().sum::<f64>(), sound.ear_gains(sensitivity));
             [0, 1].map(|ear| {
-                banks[ear]
-                    .excite_tone(sensitivity, Tone { hz, power: power * gain_at(&gains[ear], hz) })
+                banks[ear].excite_tone(
+                    &sensitivity.widths,
+                    Tone { hz, power: power * gain_at(&gains[ear], hz) },
+                )
             })
         }
     };

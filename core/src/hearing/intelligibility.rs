@@ -2,9 +2,9 @@
 
 use std::sync::LazyLock;
 
-use crate::ear::{BINAURAL_ADVANTAGE_DB, Sensitivity, frontal_gain};
-use crate::spectrum::{Bands, level_db, power};
-use crate::table::{number, table};
+use crate::hearing::ear::{BINAURAL_ADVANTAGE_DB, Sensitivity, frontal_gain};
+use crate::math::bands::{Bands, level_db, power};
+use crate::math::table::{number, table};
 
 const BAND_OF_160_HZ: usize = 9;
 const SPEECH_BANDS: usize = 18;

@@ -1,11 +1,14 @@
 //! Hear: which sounds rise above each agent's masked threshold (Tran).
 
+mod api;
 mod call;
 mod detection;
+pub mod ear;
 mod intelligibility;
+pub mod localization;
 mod masking;
 mod soundscape;
 
-pub use call::{HearRequest, HearResponse, Hearing, HearingReason, PairLoss, hear};
-pub use detection::Incoming;
-pub use soundscape::{Heard, Listener, Question, Scratch, Soundscape, each_heard};
+pub use api::{HearRequest, HearResponse, Hearing, HearingReason, PairLoss};
+pub use call::hear;
+pub use soundscape::{Heard, HearingScratch, Listener, Question, Soundscape};

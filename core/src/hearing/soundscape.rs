@@ -2,21 +2,19 @@
 
 use fearless_simd::{Level, dispatch};
 
-use super::call::{HearRequest, HearingReason, PairLoss};
+use super::api::{HearingReason, PairLoss};
 use super::detection::{Detector, Hindrance, Incoming};
 use super::masking::Span;
 use crate::acoustics::{Air, Arrival, End, Propagation, Reception, Station};
-use crate::ear::Sensitivity;
-use crate::engine::Engine;
-use crate::error::{Result, Within};
+use crate::base::error::{Result, Within};
+use crate::base::validate::sorted_by_unique;
 use crate::geometry::{Axes, Bounds, Vec3};
-use crate::limits::check_limit;
-use crate::reflect::Record;
-use crate::rules::sorted_by_unique;
-use crate::spectrum::{
-    BAND_OF_500_HZ, Bands, Emission, SILENCE_DB, Tone, gain_at, loss_gain, product, shifted,
+use crate::hearing::ear::{Patterns, Sensitivity};
+use crate::math::bands::{
+    BAND_OF_500_HZ, BANDS, Bands, SILENCE_DB, gain_at, level_db, loss_gain, product, shifted,
 };
-use crate::stage::{Crossing, Stage};
+use crate::scene::{Crossing, Stage};
+use crate::world::spectrum::{Emission, Tone};
 use crate::world::{Agent, Environment, Frame, Sound, Supplied, Worlds};
 
 /// All that there is to hear in one request.
@@ -61,7 +59,7 @@ pub struct Heard<'a> {
 }
 
 #[derive(Default)]
-pub struct Scratch<'a> {
+pub struct HearingScratch<'a> {
     candidates: Vec<usize>,
     walls: Vec<Crossing<'a>>,
     paths: Vec<(&'a Source<'a>, Reception)>,
@@ -77,47 +75,6 @@ pub struct Question<'a> {
     pub now_s: Option<f64>,
     /// Whether the sound of this row exists for the listener.
     pub concerns: &'a dyn Fn(usize) -> bool,
-}
-
-/// A row for each audible sound, or with `explain` for every pair, by agent and then sound.
-pub fn each_heard<R: Send>(
-    request: &HearRequest,
-    engine: &Engine,
-    row: impl Fn(&Listener, &Heard) -> R + Sync,
-) -> Result<Vec<R>> {
-    request.validate()?;
-    let agents = sorted_by_unique(&request.agents, "agents", "id", |agent| agent.id)?;
-    let soundscape = Soundscape::new(
-        request.frame,
-        &agents,
-        &request.sounds,
-        &request.environment,
-        &request.losses,
-    )?;
-    let pairs = soundscape.sources.pairs_with(&agents, &engine.limits)?;
-    check_limit!(engine.limits, rows, if request.explain { pairs } else { 0 })?;
-    check_limit!(
-        engine.limits,
-        sounds,
-        if request.scenes.is_empty() { 0 } else { request.sounds.len() }
-    )?;
-    let stage = engine.stage(request.frame, &request.scenes, &request.environment)?;
-    // Setting up a listener costs about as much as a few dozen pairs.
-    let work = pairs + 32 * agents.len() as u64;
-    let place = |agent: &&Agent| agent.position;
-    engine.workers.rows(
-        &agents,
-        place,
-        work,
-        &engine.limits,
-        |agent, scratch: &mut Scratch, rows| {
-            let listener = Listener::new(agent, request.frame, soundscape.air());
-            let question = Question { explain: request.explain, now_s: None, concerns: &|_| true };
-            soundscape.listen(&stage, &listener, &question, scratch, |heard| {
-                rows.push(row(&listener, &heard))
-            });
-        },
-    )
 }
 
 impl<'a> Listener<'a> {
@@ -210,10 +167,10 @@ impl<'a> Soundscape<'a> {
         stage: &'a Stage,
         listener: &Listener,
         question: &Question,
-        scratch: &mut Scratch<'a>,
+        scratch: &mut HearingScratch<'a>,
         mut report: impl FnMut(Heard),
     ) {
-        let Scratch { candidates, walls, paths, incoming, detector } = scratch;
+        let HearingScratch { candidates, walls, paths, incoming, detector } = scratch;
         let Question { explain, now_s, concerns } = *question;
         let sources = self.sources.get(listener.agent.world);
         sources.near_point(
@@ -349,5 +306,36 @@ impl Source<'_> {
             }
         });
         Incoming { field, scattered, tone, direction: listener.head.local(arrival.direction), span }
+    }
+}
+
+impl Heard<'_> {
+    pub fn is_noticed(&self, listener: &Listener) -> bool {
+        self.margin_db >= listener.agent.notice_margin
+    }
+
+    pub fn level_db(&self) -> f64 {
+        level_db(self.incoming.field.iter().sum())
+    }
+
+    pub fn snr_db(&self) -> f64 {
+        let signal: f64 = self.incoming.integrated_field().iter().sum();
+        level_db(signal / self.noise.iter().sum::<f64>())
+    }
+
+    pub fn intelligibility(&self, listener: &Listener) -> f64 {
+        match self.judge {
+            Some((detector, place)) if self.margin_db >= 0.0 && self.sound.is_speech() => {
+                detector.intelligibility(&listener.sensitivity, place)
+            }
+            _ => 0.0,
+        }
+    }
+
+    pub fn patterns(&self, listener: &Listener) -> Patterns {
+        self.judge.map_or(
+            Patterns { excitation_db: [SILENCE_DB; BANDS], threshold_db: [-SILENCE_DB; BANDS] },
+            |(detector, place)| detector.patterns(&listener.sensitivity, place),
+        )
     }
 }

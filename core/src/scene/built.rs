@@ -1,9 +1,10 @@
 //! A scene that is ready for rays.
 
-use super::{LoadSceneResponse, Scene};
-use crate::error::Result;
-use crate::geometry::{Bvh, Face, Vec3};
-use crate::limits::Limits;
+use super::api::{LoadSceneResponse, Scene};
+use crate::base::error::Result;
+use crate::base::limits::Limits;
+use crate::geometry::Vec3;
+use crate::geometry::bvh::{Bvh, Face};
 use crate::world::{Frame, Surface};
 
 pub struct Built {
@@ -19,7 +20,10 @@ pub struct Built {
 impl Built {
     pub fn new(scene: &Scene, frame: Frame, limits: &Limits) -> Result<Self> {
         let mesh = scene.source().read(frame, limits)?;
-        let (centre, summary) = (mesh.bounds().centre(), mesh.summary(scene.digest(frame), frame));
+        let (centre, summary) = (
+            mesh.bounds().centre(),
+            LoadSceneResponse::describing(&mesh, scene.digest(frame), frame),
+        );
         let surfaces = mesh.surfaces;
         let is_air: Vec<bool> = surfaces.iter().map(Surface::is_air).collect();
         let (opaque, transparent): (Vec<Face>, Vec<Face>) = mesh

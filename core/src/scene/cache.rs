@@ -4,9 +4,10 @@ use std::any::Any;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::{Built, PlacedScene, Scene};
-use crate::error::{Error, Result, Within, invalid};
-use crate::limits::{Limits, check_limit};
+use super::api::{LoadSceneRequest, LoadSceneResponse, PlacedScene, Scene};
+use super::built::Built;
+use crate::base::error::{Error, Result, Within, invalid};
+use crate::base::limits::{Limits, check_limit};
 use crate::world::Frame;
 
 /// Something that is worked out from scenes, and worth keeping with them.
@@ -142,4 +143,12 @@ impl Shelf {
             self.entries.retain(|_, entry| entry.last_use > cutoff);
         }
     }
+}
+
+pub fn load_scene(
+    request: &LoadSceneRequest,
+    cache: &SceneCache,
+    limits: &Limits,
+) -> Result<LoadSceneResponse> {
+    Ok(cache.load(&request.scene, request.frame, limits).within("scene")?.summary.clone())
 }

@@ -2,12 +2,12 @@
 
 use sha2::{Digest, Sha256};
 
-use super::{MaterialRule, SceneSource, UpAxis};
+use super::source::{MaterialRule, SceneSource, UpAxis};
+use crate::base::reflect::{Choice, Fields, Visitor};
 use crate::formats::Buffer;
-use crate::reflect::{Choice, Fields, Visitor};
 use crate::world::{Frame, Material};
 
-pub fn of(source: &SceneSource, frame: Frame) -> String {
+pub fn digest_of(source: &SceneSource, frame: Frame) -> String {
     let mut hasher = Sha256::new();
     frame.feed(&mut hasher);
     source.feed(&mut hasher);

@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 
 use wildmatch::WildMatch;
 
-use super::LoadSceneResponse;
-use crate::error::{Result, Within, invalid};
-use crate::formats::{self, Buffer, Tag, UNTAGGED};
+use crate::base::error::{Result, Within, invalid};
+use crate::base::limits::{Limits, check_limit};
+use crate::base::reflect::{Record, choice, record};
+use crate::base::validate::{between, each, text, up_to, valid, vector};
+use crate::formats::gltf::buffer_names;
+use crate::formats::{Buffer, Tag, UNTAGGED, read_level};
 use crate::geometry::{Bounds, Vec3};
-use crate::limits::{Limits, check_limit};
-use crate::reflect::{Record, choice, record};
-use crate::rules::{between, each, text, up_to, valid, vector};
 use crate::world::{Frame, Material, Surface};
 
 const MOST_MATERIALS: usize = 1024;
@@ -67,14 +67,14 @@ pub struct Mesh {
     /// Corners, and an index into `surfaces`.
     pub triangles: Vec<([Vec3; 3], u16)>,
     pub surfaces: Vec<Surface>,
-    names: BTreeSet<String>,
-    unmatched: Vec<String>,
+    pub names: BTreeSet<String>,
+    pub unmatched: Vec<String>,
 }
 
 impl SceneSource {
     /// The names of the buffers that must be given with a level file.
     pub fn buffer_names(file: &[u8]) -> Result<Vec<String>> {
-        formats::buffer_names(file).within("file")
+        buffer_names(file).within("file")
     }
 
     pub(super) fn read(&self, frame: Frame, limits: &Limits) -> Result<Mesh> {
@@ -162,13 +162,12 @@ impl SceneSource {
                 .map(|part| part * self.scale);
             vector(&point).within("vertex").map(|()| frame.gltf_point_in(point))
         };
-        let triangles =
-            formats::read_level(&self.file, &self.buffers, &mut first_rule_for, limits)?
-                .into_iter()
-                .map(|triangle| {
-                    let [a, b, c] = triangle.corners.map(place);
-                    Ok(([a?, b?, c?], triangle.tag.min(self.rules.len() as Tag)))
-                });
+        let triangles = read_level(&self.file, &self.buffers, &mut first_rule_for, limits)?
+            .into_iter()
+            .map(|triangle| {
+                let [a, b, c] = triangle.corners.map(place);
+                Ok(([a?, b?, c?], triangle.tag.min(self.rules.len() as Tag)))
+            });
         Ok(Mesh {
             triangles: triangles.collect::<Result<_>>()?,
             surfaces: self.surfaces(self.rules.iter().map(|rule| &rule.material))?,
@@ -189,20 +188,5 @@ impl Mesh {
     pub fn bounds(&self) -> Bounds {
         let origin = self.triangles.is_empty().then(Vec3::zeros);
         Bounds::of(self.triangles.iter().flat_map(|(corners, _)| *corners).chain(origin))
-    }
-
-    pub fn summary(&self, digest: &str, frame: Frame) -> LoadSceneResponse {
-        let Bounds { low, high } = self.bounds();
-        // Some frames turn an axis round, and with it low and high.
-        let bounds =
-            Bounds::of([low, high].into_iter().map(|corner| frame.vector_out(corner).into()));
-        LoadSceneResponse {
-            digest: digest.to_owned(),
-            triangle_count: self.triangles.len() as u64,
-            low: bounds.low.into(),
-            high: bounds.high.into(),
-            names: self.names.iter().cloned().collect(),
-            unmatched: self.unmatched.clone(),
-        }
     }
 }

@@ -1,14 +1,16 @@
 //! A checksum catches accidents. These checks keep bytes that were made by hand from reaching
 //! the models.
 
-use super::{Attention, FEATURES, Lessons, Memory, Network, Point, State, Trace};
-use crate::error::{Result, invalid};
-use crate::reflect::Record;
+use super::schema::{
+    Attention, FEATURES, Hearsay, Lessons, Memory, Mind, Network, Point, State, Trace,
+};
+use crate::base::error::{Result, invalid};
+use crate::base::reflect::Record;
 
 /// Far above any value that a call stores, and far below where squares overflow.
 const LARGEST: f64 = 1e18;
 
-pub fn state(state: &mut State) -> Result<()> {
+pub fn check_state(state: &mut State) -> Result<()> {
     for (agent, mind) in &mut state.agents {
         let (mut times, mut points) = (true, true);
         mind.each_time_and_point(
@@ -88,7 +90,7 @@ fn sound_network(Network { width, weights, samples }: &Network) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::super::{Hearsay, Mind};
+
     use super::*;
 
     #[test]
@@ -96,7 +98,7 @@ mod tests {
         let imprecise = Trace { precision: 1e308, ..Trace::default() };
         for trace in [imprecise, Trace { height_m: 1e30, ..Trace::default() }] {
             let mind = Mind { hearsay: vec![Hearsay { arrival_s: 0.0, trace }], ..Mind::default() };
-            let refusal = state(&mut State { agents: [(1, mind)].into() }).unwrap_err();
+            let refusal = check_state(&mut State { agents: [(1, mind)].into() }).unwrap_err();
             assert!(refusal.to_string().ends_with("agent 1 has an impossible hearsay"));
         }
     }

@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 
-use super::{Mind, Point, State};
-use crate::error::{Result, Within};
+use super::schema::{Mind, State};
+use crate::base::error::{Result, Within};
+use crate::base::reflect::{Record, record};
+use crate::base::validate::{instant, vector};
 use crate::geometry::Vec3;
-use crate::reflect::{Record, record};
-use crate::rules::{instant, vector};
 use crate::world::Frame;
 
 record! {
@@ -63,60 +63,4 @@ pub fn edit_state(request: &EditStateRequest) -> Result<EditStateResponse> {
         }
     }
     Ok(EditStateResponse { state: merged.seal(), agents: merged.agents.into_keys().collect() })
-}
-
-impl Mind {
-    /// Visits every instant and every place in the world. Durations and velocities are neither.
-    pub(super) fn each_time_and_point(
-        &mut self,
-        mut time: impl FnMut(&mut f64),
-        mut point: impl FnMut(&mut Point),
-    ) {
-        let Self {
-            memory,
-            network: _,
-            attention,
-            gaze,
-            voices,
-            hearsay,
-            course,
-            fear: _,
-            interest: _,
-        } = self;
-        memory.iter_mut().for_each(|memory| time(&mut memory.time_s));
-        hearsay.iter_mut().for_each(|told| time(&mut told.arrival_s));
-        let remembered = memory.iter_mut().flat_map(|memory| &mut memory.traces);
-        for trace in remembered.chain(hearsay.iter_mut().map(|told| &mut told.trace)) {
-            time(&mut trace.time_s);
-            point(&mut trace.position_m);
-            if let Some(lead) = &mut trace.lead {
-                time(&mut lead.time_s);
-                point(&mut lead.position_m);
-            }
-        }
-        if let Some(attention) = attention {
-            time(&mut attention.time_s);
-            attention.clusters.iter_mut().for_each(|cluster| time(&mut cluster.seen_s));
-        }
-        if let Some(gaze) = gaze {
-            gaze.checked_s.iter_mut().chain([&mut gaze.shift.start_s]).for_each(&mut time);
-            for fixation in gaze.visited.iter_mut().chain(&mut gaze.next).chain([&mut gaze.current])
-            {
-                time(&mut fixation.start_s);
-                point(&mut fixation.aim_m);
-            }
-        }
-        for voice in voices {
-            voice
-                .start_s
-                .iter_mut()
-                .chain([&mut voice.since_s, &mut voice.until_s])
-                .for_each(&mut time);
-            voice.flight.iter_mut().for_each(|flight| point(&mut flight.position_m));
-        }
-        if let Some(course) = course {
-            time(&mut course.time_s);
-            point(&mut course.goal_m);
-        }
-    }
 }

@@ -6,7 +6,8 @@ use std::collections::BTreeMap;
 
 use prost::Message;
 
-use super::{Attention, Course, Gaze, Hearsay, Lessons, Voice};
+use crate::world::Sound;
+use crate::world::spectrum::Spectrum;
 
 #[derive(Clone, PartialEq, Message)]
 pub struct State {
@@ -148,4 +149,304 @@ pub struct Network {
     /// How many samples each category has learnt from.
     #[prost(uint64, repeated, tag = "3")]
     pub samples: Vec<u64>,
+}
+
+/// The numbers in each stimulus that [`Lessons`] are learnt from.
+pub const FEATURES: usize = 7;
+
+#[derive(Clone, PartialEq, Message)]
+pub struct Attention {
+    /// Of the last tick.
+    #[prost(double, tag = "1")]
+    pub time_s: f64,
+    /// By subject.
+    #[prost(message, repeated, tag = "2")]
+    pub watches: Vec<Watch>,
+    #[prost(message, repeated, tag = "3")]
+    pub clusters: Vec<Cluster>,
+    /// The last id that a group was given.
+    #[prost(sint64, tag = "4")]
+    pub last_cluster: i64,
+    /// How the thing that was last looked at appeared, for a reward to act on.
+    #[prost(float, repeated, tag = "5")]
+    pub last_looked_at: Vec<f32>,
+}
+
+/// One encounter with an entity, from the first glimpse until it is lost.
+#[derive(Clone, PartialEq, Message)]
+pub struct Watch {
+    #[prost(sint64, tag = "1")]
+    pub subject: i64,
+    /// From 0 to 3. Its whole part is the level.
+    #[prost(double, tag = "2")]
+    pub progress: f64,
+    /// The seconds for which it has not been seen.
+    #[prost(double, tag = "3")]
+    pub unseen_s: f64,
+    /// The seconds for which even a straight look would not have given its level.
+    #[prost(double, tag = "4")]
+    pub doubted_s: f64,
+    /// How much it stood out when it was last seen.
+    #[prost(float, tag = "5")]
+    pub conspicuity: f32,
+}
+
+/// A group, as it was last seen.
+#[derive(Clone, PartialEq, Message)]
+pub struct Cluster {
+    #[prost(sint64, tag = "1")]
+    pub id: i64,
+    #[prost(sint64, repeated, tag = "2")]
+    pub members: Vec<i64>,
+    #[prost(double, tag = "3")]
+    pub seen_s: f64,
+}
+
+#[derive(Clone, PartialEq, Message)]
+pub struct Gaze {
+    #[prost(message, required, tag = "1")]
+    pub current: Fixation,
+    /// The one that is being programmed.
+    #[prost(message, optional, tag = "2")]
+    pub next: Option<Fixation>,
+    #[prost(message, required, tag = "3")]
+    pub shift: Shift,
+    /// How many fixations it has chosen, which keys the draws of the next.
+    #[prost(sint64, tag = "4")]
+    pub count: i64,
+    /// The latest fixations that have ended, oldest first.
+    #[prost(message, repeated, tag = "5")]
+    pub visited: Vec<Fixation>,
+    /// When each monitored target was last looked at.
+    #[prost(double, repeated, tag = "6")]
+    pub checked_s: Vec<f64>,
+    /// A checksum of the task's behaviour and targets, to tell when they change.
+    #[prost(fixed32, tag = "7")]
+    pub errand: u32,
+}
+
+#[derive(Clone, Copy, PartialEq, Message)]
+pub struct Fixation {
+    #[prost(message, required, tag = "1")]
+    pub aim_m: Point,
+    #[prost(sint64, optional, tag = "2")]
+    pub subject: Option<i64>,
+    /// The index of a `GazeCause`.
+    #[prost(uint32, tag = "3")]
+    pub cause: u32,
+    #[prost(double, tag = "4")]
+    pub start_s: f64,
+    /// From its start. Until it has started, this leaves out the time to get there.
+    #[prost(float, tag = "5")]
+    pub duration_s: f32,
+}
+
+/// The latest movement of eyes and head. Angles are in the world's axes.
+#[derive(Clone, Copy, PartialEq, Message)]
+pub struct Shift {
+    #[prost(double, tag = "1")]
+    pub start_s: f64,
+    #[prost(float, tag = "2")]
+    pub eye_azimuth_deg: f32,
+    #[prost(float, tag = "3")]
+    pub eye_elevation_deg: f32,
+    #[prost(float, tag = "4")]
+    pub head_azimuth_deg: f32,
+    #[prost(float, tag = "5")]
+    pub head_elevation_deg: f32,
+    #[prost(float, tag = "6")]
+    pub saccade_s: f32,
+    #[prost(float, tag = "7")]
+    pub head_turn_s: f32,
+    /// Which way round it goes to what is behind.
+    #[prost(bool, tag = "8")]
+    pub leftward: bool,
+}
+
+/// A sound that is on its way, or is or was just at the listener.
+#[derive(Clone, PartialEq, Message)]
+pub struct Voice {
+    #[prost(sint64, tag = "1")]
+    pub id: i64,
+    /// Of a finite sound; None for a steady one.
+    #[prost(double, optional, tag = "2")]
+    pub start_s: Option<f64>,
+    /// Until it can no longer matter.
+    #[prost(message, optional, tag = "3")]
+    pub flight: Option<Flight>,
+    /// When a steady sound reaches the listener, or a finite one was taken in.
+    #[prost(double, tag = "4")]
+    pub since_s: f64,
+    /// When the entry can go.
+    #[prost(double, tag = "5")]
+    pub until_s: f64,
+    /// Whether its event has been raised.
+    #[prost(bool, tag = "6")]
+    pub heard: bool,
+    /// Whether it is taken to come from a seen track, and so has no record of its own.
+    #[prost(bool, tag = "7")]
+    pub fused: bool,
+}
+
+/// A finite sound, as it was first sent.
+#[derive(Clone, PartialEq, Message)]
+pub struct Flight {
+    #[prost(message, required, tag = "1")]
+    pub position_m: Point,
+    #[prost(message, optional, tag = "2")]
+    pub velocity_m_s: Option<Point>,
+    #[prost(float, repeated, tag = "3")]
+    pub levels_db: Vec<f32>,
+    #[prost(double, optional, tag = "4")]
+    pub tone_hz: Option<f64>,
+    #[prost(string, tag = "5")]
+    pub preset: String,
+    #[prost(double, optional, tag = "6")]
+    pub level_db: Option<f64>,
+    #[prost(double, tag = "7")]
+    pub duration_s: f64,
+    #[prost(sint64, optional, tag = "8")]
+    pub emitter: Option<i64>,
+    #[prost(string, tag = "9")]
+    pub kind: String,
+    #[prost(double, tag = "10")]
+    pub priority: f64,
+    #[prost(message, optional, tag = "11")]
+    pub forward: Option<Point>,
+    #[prost(float, repeated, tag = "12")]
+    pub directivity_db: Vec<f32>,
+    #[prost(bool, tag = "13")]
+    pub speech: bool,
+}
+
+impl Voice {
+    /// The sound in flight, in metres and the core's axes.
+    pub fn sound(&self, world: i64) -> Option<Sound> {
+        let Flight {
+            position_m,
+            velocity_m_s,
+            levels_db,
+            tone_hz,
+            preset,
+            level_db,
+            duration_s,
+            emitter,
+            kind,
+            priority,
+            forward,
+            directivity_db,
+            speech,
+        } = self.flight.clone()?;
+        let vector = |Point { x, y, z }| [x, y, z];
+        Some(Sound {
+            id: self.id,
+            world,
+            position: vector(position_m),
+            spectrum: Spectrum {
+                levels: levels_db.into_iter().map(f64::from).collect(),
+                tone: tone_hz,
+                preset,
+                level: level_db,
+                ..Spectrum::default()
+            },
+            start: self.start_s?,
+            duration: Some(duration_s),
+            velocity: velocity_m_s.map(vector).unwrap_or_default(),
+            emitter,
+            kind,
+            priority,
+            forward: forward.map(vector),
+            directivity: directivity_db.into_iter().map(f64::from).collect(),
+            speech,
+        })
+    }
+}
+
+/// What a team-mate has said, on its way.
+#[derive(Clone, PartialEq, Message)]
+pub struct Hearsay {
+    #[prost(double, tag = "1")]
+    pub arrival_s: f64,
+    #[prost(message, required, tag = "2")]
+    pub trace: Trace,
+}
+
+#[derive(Clone, PartialEq, Message)]
+pub struct Course {
+    /// Of the last step.
+    #[prost(double, tag = "1")]
+    pub time_s: f64,
+    #[prost(message, required, tag = "2")]
+    pub goal_m: Point,
+    /// Steps of the angular map from the goal, to the left. It winds on past a half turn.
+    #[prost(sint32, tag = "3")]
+    pub detour_steps: i32,
+}
+
+/// Categories of stimuli, and what has been associated with each.
+#[derive(Clone, PartialEq, Message)]
+pub struct Lessons {
+    #[prost(message, optional, tag = "1")]
+    pub network: Option<Network>,
+    #[prost(double, repeated, tag = "2")]
+    pub strengths: Vec<f64>,
+    /// The short-term memory: how active each has lately been.
+    #[prost(double, repeated, tag = "3")]
+    pub activity: Vec<f64>,
+}
+
+impl Mind {
+    /// Visits every instant and every place in the world. Durations and velocities are neither.
+    pub(super) fn each_time_and_point(
+        &mut self,
+        mut time: impl FnMut(&mut f64),
+        mut point: impl FnMut(&mut Point),
+    ) {
+        let Self {
+            memory,
+            network: _,
+            attention,
+            gaze,
+            voices,
+            hearsay,
+            course,
+            fear: _,
+            interest: _,
+        } = self;
+        memory.iter_mut().for_each(|memory| time(&mut memory.time_s));
+        hearsay.iter_mut().for_each(|told| time(&mut told.arrival_s));
+        let remembered = memory.iter_mut().flat_map(|memory| &mut memory.traces);
+        for trace in remembered.chain(hearsay.iter_mut().map(|told| &mut told.trace)) {
+            time(&mut trace.time_s);
+            point(&mut trace.position_m);
+            if let Some(lead) = &mut trace.lead {
+                time(&mut lead.time_s);
+                point(&mut lead.position_m);
+            }
+        }
+        if let Some(attention) = attention {
+            time(&mut attention.time_s);
+            attention.clusters.iter_mut().for_each(|cluster| time(&mut cluster.seen_s));
+        }
+        if let Some(gaze) = gaze {
+            gaze.checked_s.iter_mut().chain([&mut gaze.shift.start_s]).for_each(&mut time);
+            for fixation in gaze.visited.iter_mut().chain(&mut gaze.next).chain([&mut gaze.current])
+            {
+                time(&mut fixation.start_s);
+                point(&mut fixation.aim_m);
+            }
+        }
+        for voice in voices {
+            voice
+                .start_s
+                .iter_mut()
+                .chain([&mut voice.since_s, &mut voice.until_s])
+                .for_each(&mut time);
+            voice.flight.iter_mut().for_each(|flight| point(&mut flight.position_m));
+        }
+        if let Some(course) = course {
+            time(&mut course.time_s);
+            point(&mut course.goal_m);
+        }
+    }
 }

@@ -1,140 +1,17 @@
-//! The request and reply of See.
+//! See: takes each agent through the targets of its world.
 
+use super::api::{SeeRequest, SeeResponse};
+use super::culling::Shortlist;
 use super::eye::Eye;
-use super::targets::{Sights, View};
-use super::view::Scratch;
-use crate::chance::{Draws, Purpose};
-use crate::engine::Engine;
-use crate::error::Result;
-use crate::limits::check_limit;
-use crate::reflect::{Record, choice, record};
-use crate::rules::{each, priority, share, sorted_by_unique, text, up_to, valid, vector};
-use crate::scene::PlacedScene;
-use crate::world::{Agent, Attribute, Entity, Environment, Frame, Level, MOST_ATTRIBUTES};
-
-record! {
-    /// Asks what agents see.
-    pub struct SeeRequest {
-        /// The axes and unit of the request and its reply.
-        frame: Frame;
-        /// The observers.
-        agents: Vec<Agent> => each(valid);
-        /// What there is to see.
-        entities: Vec<Entity> => each(valid);
-        /// The level.
-        scenes: Vec<PlacedScene> => each(valid);
-        /// Light, haze, boxes and volumes.
-        environment: Environment => valid;
-        /// Exposures that the caller has measured itself.
-        exposures: Vec<PairExposure> => each(valid);
-        /// Decides each pair's luck, which stays the same from call to call.
-        seed: u64;
-        /// Makes thresholds sharp, with nothing left to luck.
-        predictable: bool;
-        /// Asks for a row for every pair, seen or not.
-        explain: bool;
-    }
-}
-
-record! {
-    /// Stands in for Limen's own rays, for one pair.
-    pub struct PairExposure {
-        /// The agent's id.
-        agent: i64;
-        /// The entity's id.
-        entity: i64;
-        /// The unhidden share of the silhouette, from 0 to 1.
-        exposure: f64 => share;
-    }
-}
-
-choice! {
-    /// Why an entity is seen or not.
-    pub enum SightReason {
-        /// It is seen.
-        Seen = "seen",
-        /// It is detected only because it is within the touch range.
-        Touching = "touching",
-        /// It is the agent's body.
-        OwnBody = "own_body",
-        /// It is beyond the agent's range cap.
-        OutOfRange = "out_of_range",
-        /// It is outside the field of view.
-        OutOfView = "out_of_view",
-        /// The level is in the way.
-        HiddenByScene = "hidden_by_scene",
-        /// The box `blocker` is in the way.
-        HiddenByBox = "hidden_by_box",
-        /// The entity `blocker` is in the way.
-        HiddenByBody = "hidden_by_body",
-        /// The volume `blocker` dims it too much.
-        HiddenByVolume = "hidden_by_volume",
-        /// It would be seen by daylight.
-        TooDark = "too_dark",
-        /// It would be seen in clear air.
-        TooHazy = "too_hazy",
-        /// It would be seen if the agent looked straight at it.
-        TooPeripheral = "too_peripheral",
-        /// It is too small for its distance and contrast.
-        TooFaint = "too_faint",
-        /// In Perceive: it is visible, but attention is elsewhere.
-        Unattended = "unattended",
-        /// In Perceive: awareness of it is still rising.
-        Unnoticed = "unnoticed",
-    }
-}
-
-record! {
-    /// What one agent makes of one entity. Rows of unseen entities are the simulator's truth.
-    pub struct Sighting {
-        /// The agent's id.
-        agent: i64;
-        /// The entity's id.
-        entity: i64;
-        /// How well it is seen.
-        level: Level;
-        /// From 0 to 1. Recognition is at 0.3 and understanding at 0.7.
-        visibility: f64 => share;
-        /// The unhidden share of the silhouette, from 0 to 1.
-        exposure: f64;
-        /// From the eyes to its middle.
-        distance: f64;
-        /// Of its middle, in degrees to the left of the head.
-        azimuth: f64;
-        /// Of its middle, in degrees above the head's forward.
-        elevation: f64;
-        /// Degrees between the gaze and `point`.
-        eccentricity: f64;
-        /// The contrast that reaches the eyes.
-        contrast: f64;
-        /// The middle of its base.
-        position: [f64; 3] => vector;
-        /// A point in the part that shows.
-        point: [f64; 3];
-        /// Empty until recognised.
-        kind: String => text;
-        /// Empty until understood.
-        team: String => text;
-        /// Those revealed at this level.
-        attributes: Vec<Attribute> => up_to(MOST_ATTRIBUTES, valid);
-        /// 0 until recognised.
-        priority: f64 => priority;
-        /// Why it is seen or not.
-        reason: SightReason;
-        /// The id of the box, entity or volume that `reason` speaks of.
-        blocker: Option<i64>;
-        /// From 0 to 1, at which it is noticed. In See, which takes no time, it is 0 or 1.
-        awareness: f64;
-    }
-}
-
-record! {
-    /// The answer to [`SeeRequest`].
-    pub struct SeeResponse {
-        /// Sorted by agent, then entity.
-        sightings: Vec<Sighting>;
-    }
-}
+use super::occluders::Corridor;
+use super::pair::{Look, Pair};
+use super::view::{Sights, View};
+use crate::base::error::Result;
+use crate::base::limits::check_limit;
+use crate::base::reflect::Record;
+use crate::base::validate::sorted_by_unique;
+use crate::context::Context;
+use crate::math::random::{Draws, Purpose};
 
 /// One draw per pair, never per call: else looking more often would find more. Without a seed,
 /// thresholds are sharp.
@@ -142,31 +19,57 @@ pub fn luck(seed: Option<u64>, agent: i64, entity: i64) -> f64 {
     seed.map_or(0.5, |seed| Draws::new(seed, Purpose::Sighting, &[agent, entity]).uniform())
 }
 
-pub fn see(request: &SeeRequest, engine: &Engine) -> Result<SeeResponse> {
+pub fn see(request: &SeeRequest, context: &Context) -> Result<SeeResponse> {
     request.validate()?;
     let SeeRequest { frame, explain, ref entities, ref environment, ref exposures, .. } = *request;
     let seed = (!request.predictable).then_some(request.seed);
     let agents = sorted_by_unique(&request.agents, "agents", "id", |agent| agent.id)?;
-    let stage = engine.stage(frame, &request.scenes, environment)?;
+    let stage = context.place_scenes(frame, &request.scenes, environment)?;
     let view =
-        View::new(&Sights { frame, entities, environment, exposures }, &agents, &stage, engine)?;
-    let pairs = view.marks.pairs_with(&agents, &engine.limits)?;
-    check_limit!(engine.limits, rows, if explain { pairs } else { 0 })?;
-    let sightings = engine.workers.rows(
-        &agents,
-        |agent| agent.position,
-        pairs,
-        &engine.limits,
-        |agent, scratch: &mut Scratch, rows| {
+        View::new(&Sights { frame, entities, environment, exposures }, &agents, &stage, context)?;
+    let pairs = view.marks.pairs_with(&agents, &context.limits)?;
+    check_limit!(context.limits, rows, if explain { pairs } else { 0 })?;
+    let sightings =
+        context.agent_rows(&agents, pairs, |index, scratch: &mut SightScratch, rows| {
+            let agent = agents[index];
             let eye = Eye::new(agent, frame);
-            view.survey(
+            each_look(
+                &view,
                 &eye,
                 explain,
                 |entity| luck(seed, agent.id, entity),
                 scratch,
                 |look| rows.push(look.row(&eye, frame)),
             );
-        },
-    )?;
+        })?;
     Ok(SeeResponse { sightings })
+}
+
+#[derive(Default)]
+pub struct SightScratch<'a> {
+    shortlist: Shortlist,
+    corridor: Corridor<'a>,
+}
+
+/// Reports what `eye` sees, or with `explain` every target, in the order of their ids.
+pub fn each_look<'a>(
+    view: &'a View<'a>,
+    eye: &Eye,
+    explain: bool,
+    luck: impl Fn(i64) -> f64,
+    scratch: &mut SightScratch<'a>,
+    mut report: impl FnMut(Look<'a>),
+) {
+    let SightScratch { shortlist, corridor } = scratch;
+    if explain {
+        shortlist.take_all(view, eye);
+    } else {
+        shortlist.take_likely(view, eye, &luck);
+    }
+    for &(place, shade) in &shortlist.entries {
+        let pair = Pair::new(view, eye, &view.targets[place as usize]);
+        if let Some(look) = pair.look(shade, explain, &luck, corridor) {
+            report(look);
+        }
+    }
 }

@@ -1,8 +1,9 @@
 //! How much of a body shows, from sight lines to points on its silhouette.
 
-use crate::geometry::{ALL_LINES, Bundle, Cuboid, INSET, LINES, Offsets, Segment, Vec3};
-use crate::light::{Blocker, Corridor, Passage};
-use crate::stage::{Cover, Stage};
+use super::occluders::{Blocker, Corridor, Passage};
+use crate::geometry::bvh::{ALL_LINES, Bundle, INSET, LINES, Offsets};
+use crate::geometry::{Cuboid, Segment, Vec3};
+use crate::scene::{Cover, Stage};
 
 /// Across and up, from -1 to 1: the middle, then the head and the corners.
 const PROBES: [(f32, f32); 6] =

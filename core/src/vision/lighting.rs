@@ -1,8 +1,9 @@
 //! The light that lamps throw on things, and into eyes.
 
+use super::occluders::{Corridor, Passage, Screen};
+use super::resolution::haze;
 use crate::geometry::{Cuboid, Index, Segment, Vec3, angle_between_deg};
-use crate::light::{Corridor, Passage, Screen};
-use crate::stage::Stage;
+use crate::scene::Stage;
 use crate::world::{Entity, Frame, Light};
 
 /// A lamp is seen as a cube of this side. Geometry that near to it, such as its fitting, is ignored.
@@ -108,9 +109,7 @@ impl<'a> Shadows<'a> {
                 [lamp.carrier, Some(entity.id)],
             );
             if let Passage::Open { transmission, .. } = corridor.trace(self.stage, &ray, None) {
-                total_lx += unshaded_lx
-                    * transmission
-                    * super::resolution::haze(distance_m, self.visual_range_m)
+                total_lx += unshaded_lx * transmission * haze(distance_m, self.visual_range_m)
                     / HEIGHTS.len() as f64;
             }
         }

@@ -1,15 +1,21 @@
 //! See: what each agent makes out, and how well (Xue et al.).
 
+mod api;
 mod call;
+mod culling;
 mod exposure;
 mod eye;
 mod lighting;
+mod line_of_sight;
+mod occluders;
+mod pair;
 mod resolution;
-mod shortlist;
-mod targets;
+mod target;
 mod view;
 
-pub use call::{PairExposure, SeeRequest, SeeResponse, SightReason, Sighting, luck, see};
+pub use api::{PairExposure, SeeRequest, SeeResponse, SightReason, Sighting};
+pub use call::{SightScratch, each_look, luck, see};
 pub use eye::Eye;
-pub use targets::{Sights, View};
-pub use view::{Look, Scratch};
+pub use line_of_sight::{LineOfSightRequest, LineOfSightResponse, line_of_sight};
+pub use pair::Look;
+pub use view::{Sights, View};

@@ -3,7 +3,7 @@
 use std::f64::consts::{PI, SQRT_2};
 use std::sync::LazyLock;
 
-use crate::elementary::{exponential, raised};
+use crate::math::exp_log::{exponential, raised};
 use crate::world::Level;
 
 /// Of the background whose luminance the eye adapts to.

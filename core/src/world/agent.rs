@@ -1,10 +1,12 @@
 //! Those who perceive.
 
-use super::Frame;
-use crate::error::{Result, invalid};
+use super::frame::Frame;
+use crate::base::error::{Result, invalid};
+use crate::base::reflect::{choice, record};
+use crate::base::validate::{
+    between, direction, length, optional, positive, text, up_to, valid, vector,
+};
 use crate::geometry::Axes;
-use crate::reflect::{choice, record};
-use crate::rules::{between, direction, length, optional, positive, text, up_to, valid, vector};
 
 choice! {
     /// Selects the table of hearing loss by age.

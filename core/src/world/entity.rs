@@ -1,11 +1,12 @@
 //! Things that can be seen.
 
-use super::Frame;
-use crate::geometry::{Cuboid, Vec3};
-use crate::reflect::{choice, record};
-use crate::rules::{
+use super::frame::Frame;
+use crate::base::error::{Result, invalid};
+use crate::base::reflect::{choice, record};
+use crate::base::validate::{
     between, direction, lux, optional, priority, share, size, text, up_to, valid, vector,
 };
+use crate::geometry::{Cuboid, Vec3};
 
 const STANDING_PERSON_M: Vec3 = Vec3::new(0.3, 0.5, 1.8);
 pub const MOST_ATTRIBUTES: usize = 64;
@@ -36,11 +37,9 @@ record! {
     }
 }
 
-fn revealing(level: &Level) -> crate::Result<()> {
+fn revealing(level: &Level) -> Result<()> {
     match level {
-        Level::Unseen => {
-            Err(crate::error::invalid("must be 1 (detected), 2 (recognised) or 3 (understood)"))
-        }
+        Level::Unseen => Err(invalid("must be 1 (detected), 2 (recognised) or 3 (understood)")),
         _ => Ok(()),
     }
 }

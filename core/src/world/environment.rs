@@ -1,13 +1,14 @@
 //! Light, air and the things that move about a level.
 
-use super::medium::known_medium;
-use super::{Light, Material, Medium};
-use crate::reflect::{choice, record};
-use crate::rules::{
+use super::light::Light;
+use super::material::Material;
+use super::medium::{Medium, known_medium};
+use crate::base::reflect::{choice, record};
+use crate::base::validate::{
     LARGEST_COORDINATE, between, direction, each, lux, optional, positive, share, size, valid,
     vector,
 };
-use crate::spectrum::Spectrum;
+use crate::world::spectrum::Spectrum;
 
 record! {
     /// The conditions of one request.

@@ -1,7 +1,7 @@
 //! The caller's axes and unit.
 
+use crate::base::reflect::choice;
 use crate::geometry::{Axes, Vec3};
-use crate::reflect::choice;
 
 choice! {
     /// The axes and unit of every position, size, range and velocity in a request and its reply.

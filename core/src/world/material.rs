@@ -2,13 +2,13 @@
 
 use std::sync::LazyLock;
 
-use crate::error::{Result, Within, invalid, unknown_name};
-use crate::reflect::record;
-use crate::rules::{between, each, optional, share, text};
-use crate::spectrum::{
+use crate::base::error::{Result, Within, invalid, unknown_name};
+use crate::base::reflect::record;
+use crate::base::validate::{between, each, optional, share, text};
+use crate::math::bands::{
     Bands, CENTRES_HZ, OCTAVES, Octaves, band_values, loss_db, loss_gain, octaves_of, power,
 };
-use crate::table::{number, table};
+use crate::math::table::{number, table};
 
 const DEFAULT_NAME: &str = "concrete";
 

@@ -1,10 +1,10 @@
 //! What sound travels through.
 
-use crate::error::{Result, Within, unknown_name};
-use crate::reflect::record;
-use crate::rules::{between, optional, text};
-use crate::spectrum::{Bands, CENTRES_HZ, band_values, loss_db};
-use crate::table::{number, table};
+use crate::base::error::{Result, Within, unknown_name};
+use crate::base::reflect::record;
+use crate::base::validate::{between, optional, text, valid};
+use crate::math::bands::{Bands, CENTRES_HZ, band_values, loss_db};
+use crate::math::table::{number, table};
 
 const AIR: &str = "air";
 
@@ -42,6 +42,6 @@ impl Medium {
 }
 
 pub fn known_medium(medium: &Medium) -> Result<()> {
-    crate::rules::valid(medium)?;
+    valid(medium)?;
     medium.properties().map(drop)
 }

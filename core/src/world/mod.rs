@@ -4,59 +4,23 @@ mod agent;
 mod entity;
 mod environment;
 mod frame;
-mod lamp;
+mod light;
 mod material;
 mod medium;
+mod per_world;
 mod sound;
+pub mod spectrum;
 mod supplied;
 mod task;
-
-use std::collections::BTreeMap;
 
 pub use agent::{Agent, DeafEar, HearingLoss, Protector, Sex, StandardAudiogram};
 pub use entity::{Attribute, Entity, Level, MOST_ATTRIBUTES};
 pub use environment::{Environment, Obstacle, Shape, Volume};
 pub use frame::Frame;
-pub use lamp::Light;
+pub use light::Light;
 pub use material::{Material, Surface};
 pub use medium::Medium;
+pub use per_world::Worlds;
 pub use sound::Sound;
 pub use supplied::Supplied;
 pub use task::{Behaviour, MOST_MEMBERS, Task, VoluntaryGroup, metres_or, tasks_of};
-
-use crate::error::Result;
-use crate::geometry::{Bounds, Index};
-use crate::limits::{Limits, check_limit};
-
-/// Things by the world that they are in, each world with its own index.
-pub struct Worlds<T> {
-    worlds: BTreeMap<i64, Index<T>>,
-    empty: Index<T>,
-}
-
-impl<T> Worlds<T> {
-    /// From (world, thing), keeping their order.
-    pub fn new(
-        things: impl IntoIterator<Item = (i64, T)>,
-        bounds_of: impl Fn(&T) -> Bounds,
-    ) -> Self {
-        let mut lists = BTreeMap::<i64, Vec<T>>::new();
-        for (world, thing) in things {
-            lists.entry(world).or_default().push(thing);
-        }
-        let worlds =
-            lists.into_iter().map(|(world, list)| (world, Index::new(list, &bounds_of))).collect();
-        Self { worlds, empty: Index::default() }
-    }
-
-    pub fn get(&self, world: i64) -> &Index<T> {
-        self.worlds.get(&world).unwrap_or(&self.empty)
-    }
-
-    /// Counts the pairs of an agent and a thing in its world, and refuses too many.
-    pub fn pairs_with(&self, agents: &[&Agent], limits: &Limits) -> Result<u64> {
-        let pairs = agents.iter().map(|agent| self.get(agent.world).items().len() as u64).sum();
-        check_limit!(limits, pairs, pairs)?;
-        Ok(pairs)
-    }
-}

@@ -1,8 +1,11 @@
 //! Things that can be heard.
 
-use crate::reflect::record;
-use crate::rules::{direction, instant, optional, priority, text, time_span, valid, vector};
-use crate::spectrum::{Spectrum, loss_db};
+use crate::base::reflect::record;
+use crate::base::validate::{
+    direction, instant, optional, priority, text, time_span, valid, vector,
+};
+use crate::math::bands::loss_db;
+use crate::world::spectrum::Spectrum;
 
 record! {
     /// A point source. Lengths are in the request's [`Frame`](crate::Frame).

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::Agent;
-use crate::error::{Result, Within, invalid};
+use super::agent::Agent;
+use crate::base::error::{Result, Within, invalid};
 
 pub struct Supplied<T>(HashMap<(i64, i64), T>);
 

@@ -1,9 +1,10 @@
 //! What each agent is doing, and how its attention works.
 
-use super::{Agent, Frame};
-use crate::error::{Result, Within, invalid};
-use crate::reflect::{choice, record};
-use crate::rules::{
+use super::agent::Agent;
+use super::frame::Frame;
+use crate::base::error::{Result, Within, invalid};
+use crate::base::reflect::{choice, record};
+use crate::base::validate::{
     between, length, optional, positive, share, sorted_by_unique, text, up_to, valid, vector,
 };
 

@@ -3,11 +3,10 @@
 //! No cell is called solid or free, since a triangle soup has no inside. Sound passes only along
 //! links that a ray has found clear, so a sealed room cannot leak.
 
-use super::lists::Lists;
 use super::octree::{Cell, Octree};
-use super::search::Search;
 use crate::geometry::{Bounds, Segment, Vec3};
-use crate::stage::{Contact, OVERSHOOT_M, Solids, THICKEST_WALL_M};
+use crate::math::graph::{Lists, Search};
+use crate::scene::{Contact, OVERSHOOT_M, Solids, THICKEST_WALL_M};
 use crate::world::Surface;
 
 pub struct Grid {

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use crate::geometry::{Bounds, Vec3};
-use crate::stage::Triangle;
+use crate::scene::Triangle;
 
 const FINEST_M: f64 = 0.25;
 /// Cells along the side of a large triangle, which has no detail that needs smaller ones.

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::grid::{Grid, Survey};
-use super::lists::{NONE, Sets};
 use crate::geometry::{Bounds, Vec3};
+use crate::math::graph::{NONE, Sets};
 
 /// Larger spaces are several rooms, so that sound can fade along them.
 const ROOM_SIDE_M: f64 = 8.0;
@@ -32,7 +32,7 @@ impl Part {
 }
 
 /// Each cell's room or `NONE`, and each room's roomiest cell.
-pub fn rooms(grid: &Grid, survey: &Survey) -> (Vec<u32>, Vec<u32>) {
+pub fn partition_into_rooms(grid: &Grid, survey: &Survey) -> (Vec<u32>, Vec<u32>) {
     let count = grid.tree.cells.len();
     let links = || (0..count as u32).flat_map(|a| grid.open.of(a).iter().map(move |&b| (a, b)));
     let links = || links().filter(|(a, b)| a < b);

@@ -5,11 +5,10 @@ use std::collections::{BTreeMap, BinaryHeap};
 use std::sync::OnceLock;
 
 use super::grid::{Grid, Survey};
-use super::lists::{Lists, NONE, Sets};
-use super::search::Search;
-use crate::geometry::{Bounds, Index, Segment, Vec3};
-use crate::spectrum::{BAND_OF_500_HZ, level_db};
-use crate::stage::Solids;
+use crate::geometry::{Bounds, Index, Segment, Vec3, path_length_m};
+use crate::math::bands::{BAND_OF_500_HZ, level_db};
+use crate::math::graph::{Lists, NONE, Search, Sets};
+use crate::scene::Solids;
 
 /// A waypoint stands for the cells that it can see within this distance, or more in the open.
 const REACH_M: f64 = 4.0;
@@ -58,10 +57,6 @@ impl Leg {
     }
 }
 
-pub fn length_m(points: &[Vec3]) -> f64 {
-    points.windows(2).map(|pair| (pair[1] - pair[0]).norm()).sum()
-}
-
 impl Waypoints {
     pub fn new(solids: &Solids, grid: &Grid, survey: &Survey, room_of: &[u32]) -> Self {
         let (mut points, mut of_cell) = (Vec::new(), vec![NONE; room_of.len()]);
@@ -93,7 +88,7 @@ impl Waypoints {
         let points = in_order_of_place(grid, &points, &mut of_cell);
         let legs = legs(solids, grid, &points, &of_cell);
         let lengths: Vec<f32> =
-            legs.iter().map(|leg| length_m(&leg.points(&points)) as f32).collect();
+            legs.iter().map(|leg| path_length_m(&leg.points(&points)) as f32).collect();
         let steps = (0..).zip(legs.iter().zip(&lengths)).flat_map(|(n, (leg, &length_m))| {
             let [a, b] = leg.ends;
             [(a, (b, length_m, n)), (b, (a, length_m, n))]
@@ -227,7 +222,8 @@ fn legs(solids: &Solids, grid: &Grid, points: &[Vec3], of_cell: &[u32]) -> Vec<L
         for &b in grid.open.of(a).iter().filter(|&&b| from < of_cell[b as usize]) {
             let to = of_cell[b as usize];
             let via = [grid.cell(a).centre, grid.link(a, b).line.to, grid.cell(b).centre];
-            let length_m = length_m(&[points[from as usize], via[0], via[2], points[to as usize]]);
+            let length_m =
+                path_length_m(&[points[from as usize], via[0], via[2], points[to as usize]]);
             let best = shortest.entry([from, to]).or_insert((length_m, via));
             if length_m < best.0 {
                 *best = (length_m, via);

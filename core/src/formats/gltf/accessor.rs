@@ -2,9 +2,8 @@
 
 use std::borrow::Cow;
 
-use super::item;
-use super::schema::{Document, SparsePart};
-use crate::error::{Result, invalid};
+use super::schema::{Document, SparsePart, item};
+use crate::base::error::{Result, invalid};
 
 pub struct Data<'a> {
     pub document: &'a Document,

@@ -3,11 +3,10 @@
 use nalgebra::{Matrix4, Quaternion, UnitQuaternion};
 
 use super::accessor::Data;
-use super::item;
-use super::schema::{Document, Node, Primitive};
-use crate::error::{Result, invalid};
-use crate::formats::{Tag, Triangle, UNTAGGED};
-use crate::limits::{Limits, check_limit};
+use super::schema::{Document, Node, Primitive, item};
+use crate::base::error::{Result, invalid};
+use crate::base::limits::{Limits, check_limit};
+use crate::formats::mesh::{Tag, TaggedTriangle, UNTAGGED};
 
 const TRIANGLES: u32 = 4;
 const STRIP: u32 = 5;
@@ -15,11 +14,11 @@ const FAN: u32 = 6;
 
 type Transform = Matrix4<f64>;
 
-pub fn triangles(
+pub fn flatten_nodes(
     data: &Data,
     tag: &mut dyn FnMut(&str) -> Tag,
     limits: &Limits,
-) -> Result<Vec<Triangle>> {
+) -> Result<Vec<TaggedTriangle>> {
     let document = data.document;
     let roots = roots(document)?;
     let uses = uses_per_node(document, &roots)?;
@@ -31,7 +30,8 @@ pub fn triangles(
     let mesh_tags: Vec<Tag> = document.meshes.iter().map(|mesh| tag(&mesh.name)).collect();
     let node_tags: Vec<Tag> = document.nodes.iter().map(|node| tag(&node.name)).collect();
 
-    let mut meshes: Vec<Option<Vec<Triangle>>> = document.meshes.iter().map(|_| None).collect();
+    let mut meshes: Vec<Option<Vec<TaggedTriangle>>> =
+        document.meshes.iter().map(|_| None).collect();
     let mut triangles = Vec::new();
     let mut pending: Vec<_> =
         roots.iter().rev().map(|&root| (root, Transform::identity(), UNTAGGED)).collect();
@@ -54,7 +54,7 @@ pub fn triangles(
         let transform = if node.skin.is_some() { Transform::identity() } else { transform };
         for instance in 0..instance_count(data, node)? {
             let transform = transform * instance_transform(data, node, instance)?;
-            triangles.extend(parts.iter().map(|part| Triangle {
+            triangles.extend(parts.iter().map(|part| TaggedTriangle {
                 corners:
                     part.corners.map(|corner| transform.transform_point(&corner.into()).into()),
                 tag: part.tag.min(tag).min(mesh_tags[mesh]),
@@ -140,7 +140,7 @@ fn read_mesh(
     data: &Data,
     primitives: &[Primitive],
     material_tags: &[Tag],
-) -> Result<Vec<Triangle>> {
+) -> Result<Vec<TaggedTriangle>> {
     let mut triangles = Vec::new();
     for primitive in primitives {
         let count = triangle_count(data.document, primitive)?;
@@ -161,7 +161,7 @@ fn read_mesh(
                 Some(FAN) => [0, n + 1, n + 2],
                 _ => [3 * n, 3 * n + 1, 3 * n + 2],
             };
-            triangles.push(Triangle { corners: [corner(a)?, corner(b)?, corner(c)?], tag });
+            triangles.push(TaggedTriangle { corners: [corner(a)?, corner(b)?, corner(c)?], tag });
         }
     }
     Ok(triangles)

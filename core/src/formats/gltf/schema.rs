@@ -3,25 +3,27 @@
 
 use serde::Deserialize;
 
+use crate::base::error::{Result, invalid};
+
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Document {
     pub asset: Asset,
     pub scene: Option<usize>,
     #[serde(default)]
-    pub scenes: Vec<Scene>,
+    pub scenes: Vec<SceneSpec>,
     #[serde(default)]
     pub nodes: Vec<Node>,
     #[serde(default)]
-    pub meshes: Vec<Mesh>,
+    pub meshes: Vec<MeshSpec>,
     #[serde(default)]
-    pub materials: Vec<Material>,
+    pub materials: Vec<MaterialSpec>,
     #[serde(default)]
-    pub accessors: Vec<Accessor>,
+    pub accessors: Vec<AccessorSpec>,
     #[serde(default)]
     pub buffer_views: Vec<BufferView>,
     #[serde(default)]
-    pub buffers: Vec<Buffer>,
+    pub buffers: Vec<BufferSpec>,
     #[serde(default)]
     pub extensions_required: Vec<String>,
 }
@@ -33,7 +35,7 @@ pub struct Asset {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct Scene {
+pub struct SceneSpec {
     pub nodes: Vec<usize>,
 }
 
@@ -72,7 +74,7 @@ pub struct InstanceAttributes {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct Mesh {
+pub struct MeshSpec {
     pub name: Option<String>,
     pub primitives: Vec<Primitive>,
 }
@@ -92,13 +94,13 @@ pub struct Attributes {
 }
 
 #[derive(Deserialize)]
-pub struct Material {
+pub struct MaterialSpec {
     pub name: Option<String>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Accessor {
+pub struct AccessorSpec {
     pub buffer_view: Option<usize>,
     #[serde(default)]
     pub byte_offset: usize,
@@ -139,6 +141,13 @@ pub struct BufferView {
 }
 
 #[derive(Deserialize)]
-pub struct Buffer {
+pub struct BufferSpec {
     pub uri: Option<String>,
+}
+
+/// An item that the file refers to by index.
+pub fn item<'a, T>(list: &'a [T], what: &str, index: usize) -> Result<&'a T> {
+    list.get(index).ok_or_else(|| {
+        invalid(format_args!("refers to {what} {index}, but has only {}", list.len()))
+    })
 }

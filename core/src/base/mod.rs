@@ -1,0 +1,6 @@
+//! What every other room stands on: errors, limits, the `record!` macro and validation.
+
+pub mod error;
+pub mod limits;
+pub mod reflect;
+pub mod validate;

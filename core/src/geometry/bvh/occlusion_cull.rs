@@ -1,0 +1,191 @@
+//! What one face hides from an eye, tested against many boxes at once.
+//!
+//! A box counts as hidden only with room to spare for rounding, so that `bundle` would have found
+//! all its lines blocked. Shadows thus change the speed, and never a result.
+
+use fearless_simd::{Level, dispatch, f32x8, prelude::*, u32x8};
+
+use super::packet::BEAM;
+use super::traversal::single;
+use super::tree::{Bvh, Facet, WIDTH};
+use crate::geometry::vector::Vec3;
+
+/// How many boxes a flock holds.
+pub const FLOCK: usize = 128;
+const GONE: u32 = u32::MAX;
+/// The share of its distance by which each box is grown.
+const SPARE: f32 = 1e-4;
+/// Edges that look shorter than this, in radians, and faces seen as nearly edge on, are too
+/// sensitive to rounding.
+const LEAST_ANGLE: f64 = 0.01;
+/// A box must be this many times as deep as the face.
+const LEAST_DEPTH: f64 = 1.01;
+/// And at most this many, or the face would count as touching the eye.
+const MOST_DEPTH: f64 = 1e5;
+
+/// From the eye to the corners of a face: the ends of its longest edge, the third corner, and the
+/// far corner of a triangle that shares that edge.
+pub struct Outline(pub [Vec3; 3], pub Option<Vec3>);
+
+impl Bvh {
+    pub fn outline(&self, Facet { leaf, lane }: Facet, eye: Vec3) -> Outline {
+        let corners = &self.leaves[leaf as usize].corners;
+        let corner = |n: usize, lane: usize| corners[n].each_ref().map(|axis| axis[lane]);
+        let eye = nalgebra::Vector3::from(single(eye));
+        let from_eye = |corner: [f32; 3]| (nalgebra::Vector3::from(corner) - eye).cast::<f64>();
+        let own = [0, 1, 2].map(|n| corner(n, lane));
+        let [a, b, c] = own.map(from_eye);
+        let sides = [b - c, c - a, a - b].map(|side| side.norm_squared());
+        let third = Vec3::from(sides).imax();
+        let (first, second) = ((third + 1) % 3, (third + 2) % 3);
+        let (mut firsts, mut seconds) = ([0; 3], [0; 3]);
+        dispatch!(Level::new(), simd => for (n, corners) in corners.iter().enumerate() {
+            firsts[n] = lanes_at(simd, corners, own[first]);
+            seconds[n] = lanes_at(simd, corners, own[second]);
+        });
+        let any = |[a, b, c]: [u64; 3]| a | b | c;
+        let mate = (any(firsts) & any(seconds) & !(1 << lane)).trailing_zeros() as usize;
+        let far = (0..3).find(|&n| mate < WIDTH && (firsts[n] | seconds[n]) >> mate & 1 == 0);
+        let all = [a, b, c];
+        Outline([all[first], all[second], all[third]], far.map(|n| from_eye(corner(n, mate))))
+    }
+}
+
+#[inline(always)]
+fn lanes_at<S: Simd>(simd: S, [xs, ys, zs]: &[[f32; WIDTH]; 3], [x, y, z]: [f32; 3]) -> u64 {
+    let same = f32x8::load_array_ref(simd, xs).simd_eq(x)
+        & f32x8::load_array_ref(simd, ys).simd_eq(y)
+        & f32x8::load_array_ref(simd, zs).simd_eq(z);
+    same.to_bitmask()
+}
+
+/// Half-spaces, as a normal and what it times a point must exceed.
+struct Shadow([([f32; 3], f32); 6]);
+
+impl Shadow {
+    /// None where rounding could decide what is in it, up to `reach_m` from the eye.
+    fn new(Outline([a, b, c], far): Outline, reach_m: f64) -> Option<Self> {
+        let (a, b) = if a.cross(&b).dot(&c) > 0.0 { (a, b) } else { (b, a) };
+        let least = LEAST_ANGLE * LEAST_ANGLE;
+        let edge = |from: Vec3, to: Vec3| {
+            let normal = from.cross(&to);
+            (normal.norm_squared() > least * from.norm_squared() * to.norm_squared())
+                .then(|| (single(normal), 0.0))
+        };
+        let face = |a: Vec3, b: Vec3, c: Vec3| {
+            let normal = (b - a).cross(&(c - a));
+            let volume = normal.dot(&a);
+            let is_sound = volume > 0.0
+                && volume * volume
+                    > least * least * a.norm_squared() * b.norm_squared() * c.norm_squared()
+                && normal.norm() * reach_m < MOST_DEPTH * volume;
+            is_sound.then(|| (single(normal), (LEAST_DEPTH * volume) as f32))
+        };
+        let (own, left, right) = (face(a, b, c)?, edge(b, c)?, edge(c, a)?);
+        let shared = edge(a, b)?;
+        let mate = far.and_then(|d| Some([face(b, a, d)?, edge(a, d)?, edge(d, b)?]));
+        let [first, second, third] = mate.unwrap_or([shared; 3]);
+        Some(Self([own, left, right, first, second, third]))
+    }
+}
+
+/// Upright boxes round an eye, which give up the nearest one at a time.
+#[repr(align(32))]
+pub struct Flock {
+    /// The offset from the eye along each axis, half the width, and half the height.
+    columns: [[f32; FLOCK]; 5],
+    /// The squared distance, with the place in its lowest bits.
+    keys: [u32; FLOCK],
+    count: usize,
+    furthest_m: f32,
+}
+
+impl Default for Flock {
+    fn default() -> Self {
+        Self { columns: [[0.0; FLOCK]; 5], keys: [GONE; FLOCK], count: 0, furthest_m: 0.0 }
+    }
+}
+
+impl Flock {
+    pub fn len(&self) -> usize {
+        self.count
+    }
+
+    /// Takes a box if it is `wanted`, without a branch. No shadow hides an infinite one.
+    #[inline(always)]
+    pub fn offer(&mut self, offset: Vec3, [half_width, half_height]: [f32; 2], wanted: bool) {
+        let ([x, y, z], place) = (single(offset), self.count % FLOCK);
+        for (column, value) in self.columns.iter_mut().zip([x, y, z, half_width, half_height]) {
+            column[place] = value;
+        }
+        self.count += usize::from(wanted);
+    }
+
+    /// Ends the offers.
+    pub fn close(&mut self) {
+        let [xs, ys, zs, half_widths, half_heights] = &mut self.columns;
+        dispatch!(Level::new(), _simd => {
+            let mut furthest = 0;
+            for place in 0..self.count.next_multiple_of(WIDTH).min(FLOCK) {
+                let squared = xs[place] * xs[place] + ys[place] * ys[place] + zs[place] * zs[place];
+                let spare = SPARE * squared.sqrt();
+                half_widths[place] = BEAM * half_widths[place] + spare;
+                half_heights[place] = BEAM * half_heights[place] + spare;
+                let key = squared.to_bits() & !(FLOCK as u32 - 1) | place as u32;
+                self.keys[place] = if place < self.count { key } else { GONE };
+                furthest = furthest.max(if place < self.count { key } else { 0 });
+            }
+            self.furthest_m = f32::from_bits(furthest).sqrt();
+        });
+    }
+
+    /// The place of the nearest box that is left. Once there is none, offers start afresh.
+    #[inline]
+    pub fn take_nearest(&mut self) -> Option<usize> {
+        let keys = &self.keys.as_chunks::<WIDTH>().0[..self.count.div_ceil(WIDTH)];
+        let nearest = dispatch!(Level::new(), simd => {
+            let mut least = u32x8::splat(simd, GONE);
+            for keys in keys {
+                least = least.min(u32x8::load_array_ref(simd, keys));
+            }
+            least.reduce_min()
+        });
+        if nearest == GONE {
+            self.count = 0;
+            return None;
+        }
+        self.keys[nearest as usize % FLOCK] = GONE;
+        Some(nearest as usize % FLOCK)
+    }
+
+    /// Drops the boxes that a face hides.
+    pub fn drop_behind(&mut self, outline: Outline) {
+        if let Some(shadow) = Shadow::new(outline, 2.0 * f64::from(self.furthest_m)) {
+            dispatch!(Level::new(), simd => self.drop_within(simd, &shadow));
+        }
+    }
+
+    #[inline(always)]
+    fn drop_within<S: Simd>(&mut self, simd: S, shadow: &Shadow) {
+        let [xs, ys, zs, half_widths, half_heights] =
+            self.columns.each_ref().map(|column| column.as_chunks::<WIDTH>().0);
+        let keys = &mut self.keys.as_chunks_mut::<WIDTH>().0[..self.count.div_ceil(WIDTH)];
+        for (n, keys) in keys.iter_mut().enumerate() {
+            let (x, y, z) = (
+                f32x8::load_array_ref(simd, &xs[n]),
+                f32x8::load_array_ref(simd, &ys[n]),
+                f32x8::load_array_ref(simd, &zs[n]),
+            );
+            let half_width = f32x8::load_array_ref(simd, &half_widths[n]);
+            let half_height = f32x8::load_array_ref(simd, &half_heights[n]);
+            let mut hidden = f32x8::splat(simd, 0.0).simd_le(0.0);
+            for &([nx, ny, nz], least) in &shadow.0 {
+                let middle = x.mul_add(nx, y.mul_add(ny, z * nz));
+                let spread = half_height.mul_add(nz.abs(), least);
+                hidden &= middle.simd_gt(half_width.mul_add(nx.abs() + ny.abs(), spread));
+            }
+            let left = u32x8::load_array_ref(simd, keys);
+            hidden.select(u32x8::splat(simd, GONE), left).store_array(keys);
+        }
+    }
+}

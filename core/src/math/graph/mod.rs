@@ -1,0 +1,11 @@
+//! Compact graphs, and searches through them.
+
+mod dijkstra;
+mod lists;
+mod paged;
+mod union_find;
+
+pub use dijkstra::Search;
+pub use lists::{Lists, NONE};
+pub use paged::Paged;
+pub use union_find::Sets;

@@ -1,0 +1,9 @@
+//! Numerical tools that know nothing of perception.
+
+pub mod bands;
+pub mod curve;
+pub mod exp_log;
+pub mod graph;
+pub mod random;
+pub mod table;
+pub mod welch;

@@ -1,0 +1,223 @@
+//! Pre-attentive groups by proximity, similarity and motion, and voluntary ones (Hill).
+
+use std::cmp::Reverse;
+
+use super::zoom_lens::{Glimpse, attention_capacity};
+use crate::base::reflect::{choice, record};
+use crate::geometry::{Bounds, Vec3};
+use crate::mind::events::Turn;
+use crate::state::{Attention, Cluster};
+use crate::world::{MOST_MEMBERS, metres_or};
+
+const GROUP_DISTANCE_M: f64 = 500.0;
+/// Things are alike while one is less than this many times the size of the other.
+const SIZE_RATIO: f64 = 2.0;
+/// They move alike while their velocities differ by less than this, or this share of the faster.
+const SPEED_DIFFERENCE: (f64, f64) = (1.0, 0.3);
+/// What is already one group holds together over this many times the distance and difference.
+const COHESION: f64 = 1.2;
+/// A group that is out of sight keeps its id for this long.
+const RECALL_S: f64 = 5.0;
+
+choice! {
+    /// What has just become of a group.
+    pub enum GroupChange {
+        /// It goes on.
+        None = "none",
+        /// It is new.
+        Formed = "formed",
+        /// It has broken away from the group `other`.
+        Split = "split",
+        /// It has taken in the group `other`.
+        Merged = "merged",
+    }
+}
+
+record! {
+    /// Two or more things that one agent takes as one.
+    pub struct Group {
+        /// The agent's id.
+        agent: i64;
+        /// The agent's own number for it, which lasts. Voluntary groups count down from -1.
+        group: i64;
+        /// The mean of the members' positions.
+        center: [f64; 3];
+        /// The size of the box round those positions, along the frame's axes.
+        extent: [f64; 3];
+        /// The mean of their velocities.
+        velocity: [f64; 3];
+        /// How many of them show.
+        count: u32;
+        /// Their broad class, if they share one.
+        family: String;
+        /// What has just become of it.
+        change: GroupChange;
+        /// The group that `change` speaks of.
+        other: Option<i64>;
+    }
+}
+
+/// Gives each glimpse its group, and returns the groups that there is room for, by id.
+pub fn regroup(glimpses: &mut [Glimpse], attention: &mut Attention, turn: &Turn) -> Vec<Group> {
+    let place_of =
+        |glimpses: &[Glimpse], id: &i64| glimpses.binary_search_by_key(id, Glimpse::id).ok();
+    let mut groups = Vec::new();
+    for (chosen, id) in turn.task.groups.iter().zip((1..).map(|n: i64| -n)) {
+        let mut members: Vec<usize> =
+            chosen.members.iter().filter_map(|id| place_of(glimpses, id)).collect();
+        members.retain(|&member| *glimpses[member].group.get_or_insert(id) == id);
+        members.sort_unstable();
+        members.dedup();
+        groups.extend((!members.is_empty()).then(|| describe(id, &members, glimpses, turn)));
+    }
+
+    attention.clusters.retain(|cluster| turn.now_s - cluster.seen_s <= RECALL_S);
+    let mut before = vec![None; glimpses.len()];
+    // The latest come first, and have the last word.
+    for cluster in attention.clusters.iter().rev() {
+        cluster
+            .members
+            .iter()
+            .filter_map(|id| place_of(glimpses, id))
+            .for_each(|place| before[place] = Some(cluster.id));
+    }
+    let mut components = components(
+        glimpses,
+        &before,
+        metres_or(turn.frame, turn.task.group_distance, GROUP_DISTANCE_M),
+    );
+    // Groups leave a quarter of the capacity to individuals; the largest to the eye come first.
+    let room = attention_capacity(turn) * 3 / 4;
+    groups.truncate(room);
+    let prominence = |members: &Vec<usize>| {
+        let wanted = turn.task.want_group.is_some()
+            && members.iter().any(|&member| before[member] == turn.task.want_group);
+        (
+            wanted,
+            members
+                .iter()
+                .map(|&member| {
+                    glimpses[member].look.target.body.radius()
+                        / glimpses[member].offset.norm().max(1.0)
+                })
+                .sum::<f64>()
+                .to_bits(),
+        )
+    };
+    components.sort_by_cached_key(|members| Reverse(prominence(members)));
+    components.truncate(room - groups.len());
+    // The larger part of a split keeps the id.
+    components.sort_by_key(|members| Reverse(members.len()));
+
+    let (mut clusters, mut absorbed) = (Vec::<Cluster>::new(), Vec::new());
+    let origins: Vec<Vec<i64>> =
+        components.iter().map(|members| origins(members, &before)).collect();
+    for (members, from) in components.iter().zip(&origins) {
+        let is_free = |id: &&i64| clusters.iter().all(|cluster| cluster.id != **id);
+        // A few who come over from a group that goes on do not make a merger.
+        let taken_in = from
+            .iter()
+            .skip(1)
+            .find(|&id| origins.iter().all(|other| other.first() != Some(id)))
+            .copied();
+        let (id, change, other) = match from.first().filter(is_free) {
+            Some(&id) => (
+                id,
+                if taken_in.is_some() { GroupChange::Merged } else { GroupChange::None },
+                taken_in,
+            ),
+            None => {
+                attention.last_cluster = attention.last_cluster.wrapping_add(1);
+                (
+                    attention.last_cluster,
+                    if from.is_empty() { GroupChange::Formed } else { GroupChange::Split },
+                    from.first().copied(),
+                )
+            }
+        };
+        absorbed.extend(from);
+        members.iter().for_each(|&member| glimpses[member].group = Some(id));
+        groups.push(Group { change, other, ..describe(id, members, glimpses, turn) });
+        clusters.push(Cluster {
+            id,
+            members: members
+                .iter()
+                .take(MOST_MEMBERS)
+                .map(|&member| glimpses[member].id())
+                .collect(),
+            seen_s: turn.now_s,
+        });
+    }
+    clusters.extend(
+        attention.clusters.drain(..).filter(|cluster| !absorbed.contains(&cluster.id)).take(room),
+    );
+    attention.clusters = clusters;
+    groups.sort_by_key(|group| group.group);
+    groups
+}
+
+/// The groups that `members` were in, the one that gave most of them first.
+fn origins(members: &[usize], before: &[Option<i64>]) -> Vec<i64> {
+    let mut ids: Vec<i64> = members.iter().filter_map(|&member| before[member]).collect();
+    ids.sort_unstable();
+    let mut runs: Vec<&[i64]> = ids.chunk_by(i64::eq).collect();
+    runs.sort_by_key(|run| Reverse(run.len()));
+    runs.iter().map(|run| run[0]).collect()
+}
+
+/// Chains of two or more things, each near and like the next, among those not yet in a group.
+fn components(glimpses: &[Glimpse], before: &[Option<i64>], distance_m: f64) -> Vec<Vec<usize>> {
+    let belong = |a: usize, b: usize| {
+        let slack = if before[a].is_some() && before[a] == before[b] { COHESION } else { 1.0 };
+        let (a, b) = (glimpses[a].look.target, glimpses[b].look.target);
+        let speed_difference = || {
+            SPEED_DIFFERENCE.0.max(SPEED_DIFFERENCE.1 * a.velocity.norm().max(b.velocity.norm()))
+        };
+        (a.body.centre - b.body.centre).norm() < slack * distance_m
+            && (a.velocity - b.velocity).norm() < slack * speed_difference()
+            && (1.0 / SIZE_RATIO..SIZE_RATIO).contains(&(a.body.radius() / b.body.radius()))
+            && a.entity.family == b.entity.family
+    };
+    let mut loose: Vec<usize> =
+        (0..glimpses.len()).rev().filter(|&place| glimpses[place].group.is_none()).collect();
+    let (mut components, mut chain) = (Vec::new(), Vec::new());
+    while let Some(first) = loose.pop().filter(|_| distance_m > 0.0) {
+        chain.clear();
+        chain.push(first);
+        let mut next = 0;
+        while let Some(&member) = chain.get(next) {
+            chain.extend(loose.extract_if(.., |other| belong(member, *other)));
+            next += 1;
+        }
+        if chain.len() > 1 {
+            chain.sort_unstable();
+            components.push(chain.clone());
+        }
+    }
+    components
+}
+
+fn describe(id: i64, members: &[usize], glimpses: &[Glimpse], turn: &Turn) -> Group {
+    let targets = || members.iter().map(|&member| glimpses[member].look.target);
+    let (bounds, count) =
+        (Bounds::of(targets().map(|target| target.position())), members.len() as f64);
+    let family = &glimpses[members[0]].look.target.entity.family;
+    Group {
+        agent: turn.agent.id,
+        group: id,
+        center: turn
+            .frame
+            .vector_out(targets().map(|target| target.position()).sum::<Vec3>() / count),
+        extent: turn.frame.vector_out(bounds.high - bounds.low).map(f64::abs),
+        velocity: turn
+            .frame
+            .vector_out(targets().map(|target| target.velocity).sum::<Vec3>() / count),
+        count: members.len() as u32,
+        family: if targets().all(|target| target.entity.family == *family) {
+            family.clone()
+        } else {
+            String::new()
+        },
+        ..Group::default()
+    }
+}

@@ -1,0 +1,87 @@
+//! What changes in an agent's knowledge, and the tick during which it does.
+
+use crate::base::reflect::{choice, record};
+use crate::geometry::Vec3;
+use crate::mind::memory::Sensor;
+use crate::state::{Trace, restored};
+use crate::world::{Agent, Frame, Level, Task};
+
+choice! {
+    /// What happened. Each comes once.
+    pub enum EventKind {
+        /// Awareness of an entity reached 1.
+        Noticed = "noticed",
+        /// It is now seen better or worse.
+        LevelChanged = "level_changed",
+        /// One of its attributes is seen to differ from what was remembered.
+        AttributeChanged = "attribute_changed",
+        /// It has been unseen for `lose_after`.
+        Lost = "lost",
+        /// A sound arrived and was noticed.
+        Heard = "heard",
+        /// A record expired, or was evicted.
+        Forgotten = "forgotten",
+        /// A team-mate told of something new.
+        Told = "told",
+    }
+}
+
+record! {
+    /// One change in what one agent knows.
+    pub struct Event {
+        /// The agent's id.
+        agent: i64;
+        /// The id of the entity or sound.
+        subject: i64;
+        /// Which of the two it is.
+        sensor: Sensor;
+        /// What happened.
+        kind: EventKind;
+        /// When, in seconds. It may lie between ticks.
+        time: f64;
+        /// The level from then on.
+        level: Level;
+        /// Where the agent believes the subject to be.
+        position: [f64; 3];
+        /// What the agent has recognised it as, if anything.
+        label: String;
+        /// The name of the attribute that changed.
+        attribute: String;
+        /// That attribute's new value.
+        value: String;
+    }
+}
+
+/// One agent during one tick.
+pub struct Turn<'a> {
+    pub agent: &'a Agent,
+    pub task: &'a Task,
+    pub frame: Frame,
+    /// Of the eyes.
+    pub position: Vec3,
+    pub now_s: f64,
+    /// The time of the agent's last tick, or now at its first.
+    pub before_s: f64,
+    /// None where nothing is left to chance.
+    pub seed: Option<u64>,
+}
+
+impl Turn<'_> {
+    pub fn elapsed_s(&self) -> f64 {
+        self.now_s - self.before_s
+    }
+
+    /// An event about what `trace` records.
+    pub fn event(&self, kind: EventKind, time_s: f64, trace: &Trace) -> Event {
+        Event {
+            agent: self.agent.id,
+            subject: trace.subject,
+            sensor: restored(trace.sensor),
+            kind,
+            time: time_s,
+            position: self.frame.vector_out(trace.position_m.into()),
+            label: trace.kind.clone(),
+            ..Event::default()
+        }
+    }
+}

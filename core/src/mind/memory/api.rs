@@ -1,0 +1,340 @@
+//! The request and reply of Remember.
+
+use std::collections::BTreeMap;
+
+use crate::base::error::{Result, Within, invalid};
+use crate::base::limits::{Limits, check_limit};
+use crate::base::reflect::{Record, choice, record};
+use crate::base::validate::{
+    between, each, instant, length, optional, priority, share, text, time_span, up_to, valid,
+    vector,
+};
+use crate::hearing::HearingReason;
+use crate::hearing::localization::Bearing;
+use crate::state::{Fact, Memory, State, Trace, check_time, restored, stored};
+use crate::vision::Sighting;
+use crate::world::{Attribute, Frame, Level, MOST_ATTRIBUTES};
+
+const LARGEST_CAPACITY: f64 = 100_000.0;
+/// The error of direction at which a heard position has a precision of one half.
+const HALF_PRECISION_DEG: f64 = 2.0;
+
+choice! {
+    /// How a thing came to be known.
+    pub enum Sensor {
+        /// The subject is an entity that was seen.
+        Sight = "sight",
+        /// The subject is a sound that was heard.
+        Hearing = "hearing",
+    }
+}
+
+record! {
+    /// Something for an agent to remember.
+    pub struct Percept {
+        /// The agent's id.
+        agent: i64;
+        /// The id of the entity or sound.
+        subject: i64;
+        /// Which of the two it is.
+        sensor: Sensor;
+        /// Where the agent takes it to be.
+        position: [f64; 3] => vector;
+        /// How well it is known, from 0 to 1. Default 1.
+        precision: f64 = 1.0 => share;
+        /// Higher ones are evicted later, and last 1 + `priority` times as long. Default 0.
+        priority: f64 => priority;
+        /// How well it was seen.
+        level: Level;
+        /// What it was recognised as.
+        kind: String => text;
+        /// Whose side it is on.
+        team: String => text;
+        /// What else was made out.
+        attributes: Vec<Attribute> => up_to(MOST_ATTRIBUTES, valid);
+        /// How loud it was, in dB SPL.
+        sound_level: f64 => between(-300.0, 300.0);
+        /// Per second.
+        velocity: [f64; 3] => vector;
+        /// The standard deviation of `position`.
+        uncertainty: f64 => length;
+    }
+}
+
+record! {
+    /// Brings the memory of every agent in `state` up to `time`, and adds to it.
+    pub struct RememberRequest {
+        /// The axes and unit of the request and its reply.
+        frame: Frame;
+        /// Rows of See. Unseen ones are passed over.
+        sightings: Vec<Sighting> => each(valid);
+        /// Rows of Localize. Unheard ones are passed over.
+        bearings: Vec<Bearing> => each(valid);
+        /// Percepts of the caller's own.
+        percepts: Vec<Percept> => each(valid);
+        /// In seconds; it never runs backwards.
+        time: f64 => instant;
+        /// From an earlier reply. Default: no one remembers anything.
+        state: Vec<u8>;
+        /// Records per agent. Default: as last set, at first 32.
+        capacity: Option<u32> => optional(valid_capacity);
+        /// The seconds for which an ordinary record lasts. Default: as last set, at first 30.
+        retention: Option<f64> => optional(time_span);
+    }
+}
+
+record! {
+    /// One record of one agent.
+    pub struct Recollection {
+        /// The agent's id.
+        agent: i64;
+        /// The id of the entity or sound.
+        subject: i64;
+        /// How it came to be known.
+        sensor: Sensor;
+        /// Where it was last perceived, by `sensor`.
+        position: [f64; 3];
+        /// From 0 to 1; it falls with age.
+        precision: f64;
+        /// The highest that it has had.
+        priority: f64;
+        /// Seconds since then.
+        age: f64;
+        /// The best level at which it was seen.
+        level: Level;
+        /// Empty unless it was recognised.
+        kind: String;
+        /// Empty unless it was understood.
+        team: String;
+        /// The last value seen of each.
+        attributes: Vec<Attribute>;
+        /// How loud a sound was, in dB SPL.
+        sound_level: f64;
+        /// Per second, when it was last perceived.
+        velocity: [f64; 3];
+        /// Where it would be now, had it kept that velocity for up to 5 s; drawn towards `sound`.
+        predicted: [f64; 3];
+        /// The standard deviation of `predicted`; it grows with age.
+        uncertainty: f64;
+        /// Whether it was last learnt from a team-mate.
+        hearsay: bool;
+        /// That team-mate's id.
+        teller: Option<i64>;
+        /// The id of the last sound that was taken to come from it, since it was last seen.
+        sound: Option<i64>;
+    }
+}
+
+choice! {
+    /// Why a record is gone.
+    pub enum ForgettingReason {
+        /// Its time was up.
+        Expired = "expired",
+        /// There was no room for it.
+        Evicted = "evicted",
+    }
+}
+
+record! {
+    /// A record that was dropped during a call.
+    pub struct Forgetting {
+        /// The agent's id.
+        agent: i64;
+        /// The id of the entity or sound.
+        subject: i64;
+        /// How it had come to be known.
+        sensor: Sensor;
+        /// Why it is gone.
+        reason: ForgettingReason;
+    }
+}
+
+record! {
+    /// The answer to [`RememberRequest`].
+    pub struct RememberResponse {
+        /// Sorted by agent, subject and sensor.
+        records: Vec<Recollection>;
+        /// Sorted likewise.
+        forgotten: Vec<Forgetting>;
+        /// For the next call.
+        state: Vec<u8>;
+    }
+}
+
+pub fn remember(request: &RememberRequest, limits: &Limits) -> Result<RememberResponse> {
+    check_limit!(
+        limits,
+        rows,
+        request.sightings.len() + request.bearings.len() + request.percepts.len()
+    )?;
+    request.validate()?;
+    let RememberRequest { frame, time, .. } = *request;
+    let mut state = State::open(&request.state)?;
+    let mut fresh = fresh_traces(request)?;
+    for &agent in fresh.keys() {
+        state.agents.entry(agent).or_default().memory.get_or_insert_with(|| Memory::new(time));
+    }
+    let mut response = RememberResponse::default();
+    for (&agent, mind) in &mut state.agents {
+        let Some(memory) = &mut mind.memory else { continue };
+        check_time(time, agent, memory.time_s)?;
+        memory.capacity = request.capacity.unwrap_or(memory.capacity);
+        memory.retention_s = request.retention.unwrap_or(memory.retention_s);
+        let mut forget = |trace: &Trace, reason| {
+            response.forgotten.push(Forgetting {
+                agent,
+                subject: trace.subject,
+                sensor: restored(trace.sensor),
+                reason,
+            });
+        };
+        memory.expire(time, &mut forget);
+        for trace in fresh.remove(&agent).unwrap_or_default().into_values() {
+            memory.store(trace);
+        }
+        memory.evict(|_| false, &mut forget);
+        response.records.extend(memory.traces.iter().map(|trace| trace.row(agent, time, frame)));
+    }
+    response.forgotten.sort_by_key(|row| (row.agent, row.subject, row.sensor));
+    response.state = state.seal();
+    Ok(response)
+}
+
+pub fn valid_capacity(records: &u32) -> Result<()> {
+    between(1.0, LARGEST_CAPACITY)(&(*records).into())
+}
+
+type Traces = BTreeMap<(i64, u32), Trace>;
+
+/// The percepts of a request, by agent.
+fn fresh_traces(request: &RememberRequest) -> Result<BTreeMap<i64, Traces>> {
+    // Of several events of one sound, the latest is kept.
+    let mut bearings: Vec<_> = request
+        .bearings
+        .iter()
+        .enumerate()
+        .filter(|(_, row)| row.reason == HearingReason::Heard)
+        .collect();
+    bearings.sort_by(|(_, a), (_, b)| {
+        (a.agent, a.sound).cmp(&(b.agent, b.sound)).then(b.start.total_cmp(&a.start))
+    });
+    bearings.dedup_by(|(_, earlier), (_, later)| {
+        (earlier.agent, earlier.sound) == (later.agent, later.sound) && earlier.start < later.start
+    });
+
+    let seen = request.sightings.iter().enumerate().filter(|(_, row)| row.level > Level::Unseen);
+    let seen = seen.map(|(row, sighting)| ("sightings", row, Percept::seen(sighting)));
+    let heard =
+        bearings.into_iter().map(|(row, bearing)| ("bearings", row, Percept::heard(bearing)));
+    let given = request
+        .percepts
+        .iter()
+        .enumerate()
+        .map(|(row, percept)| ("percepts", row, percept.clone()));
+    let mut fresh = BTreeMap::<i64, Traces>::new();
+    for (list, row, percept) in seen.chain(heard).chain(given) {
+        let (agent, trace) = (percept.agent, percept.into_trace(request.time, request.frame));
+        if let Some(twin) = fresh.entry(agent).or_default().insert(trace.key(), trace) {
+            return Err(invalid(format_args!(
+                "duplicate: agent {agent} perceives subject {} twice by one sensor",
+                twin.subject
+            )))
+            .within_row(list, row);
+        }
+    }
+    Ok(fresh)
+}
+
+impl Percept {
+    fn seen(sighting: &Sighting) -> Self {
+        let Sighting {
+            agent,
+            entity,
+            position,
+            visibility,
+            priority,
+            level,
+            kind,
+            team,
+            attributes,
+            ..
+        } = sighting.clone();
+        Self {
+            agent,
+            subject: entity,
+            position,
+            precision: visibility,
+            priority,
+            level,
+            kind,
+            team,
+            attributes,
+            ..Self::default()
+        }
+    }
+
+    pub(crate) fn heard(bearing: &Bearing) -> Self {
+        let Bearing { agent, sound, position, uncertainty, priority, kind, level, .. } =
+            bearing.clone();
+        let precision = 1.0 / (1.0 + uncertainty / HALF_PRECISION_DEG);
+        let uncertainty =
+            libm::hypot(bearing.distance_uncertainty, bearing.distance * uncertainty.to_radians());
+        Self {
+            agent,
+            uncertainty,
+            subject: sound,
+            sensor: Sensor::Hearing,
+            position,
+            precision,
+            priority,
+            kind,
+            sound_level: level,
+            ..Self::default()
+        }
+    }
+
+    pub(crate) fn into_trace(self, time_s: f64, frame: Frame) -> Trace {
+        Trace {
+            subject: self.subject,
+            sensor: stored(self.sensor),
+            position_m: frame.vector_in(self.position).into(),
+            time_s,
+            precision: self.precision,
+            priority: self.priority,
+            level: stored(self.level),
+            kind: self.kind,
+            team: self.team,
+            facts: self.attributes.into_iter().map(Fact::from).collect(),
+            sound_level_db: self.sound_level,
+            velocity_m_s: (self.velocity != [0.0; 3])
+                .then(|| frame.vector_in(self.velocity).into()),
+            uncertainty_m: frame.length_in(self.uncertainty).min(1e12) as f32,
+            ..Trace::default()
+        }
+    }
+}
+
+impl Trace {
+    pub fn row(&self, agent: i64, time_s: f64, frame: Frame) -> Recollection {
+        Recollection {
+            agent,
+            subject: self.subject,
+            sensor: restored(self.sensor),
+            position: frame.vector_out(self.position_m.into()),
+            precision: self.precision_at(time_s),
+            priority: self.priority,
+            age: time_s - self.time_s,
+            level: restored(self.level),
+            kind: self.kind.clone(),
+            team: self.team.clone(),
+            attributes: self.facts.iter().map(Attribute::from).collect(),
+            sound_level: self.sound_level_db,
+            velocity: frame.vector_out(self.velocity()),
+            predicted: frame.vector_out(self.predicted_at(time_s)),
+            uncertainty: frame.length_out(self.uncertainty_at(time_s)),
+            hearsay: self.teller.is_some(),
+            teller: self.teller,
+            sound: self.sound,
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! The rules by which records enter, fade and leave.
+
+use super::api::{ForgettingReason, Sensor};
+use crate::geometry::Vec3;
+use crate::state::{Memory, Trace, stored};
+use crate::world::MOST_ATTRIBUTES;
+
+const DEFAULT_CAPACITY: u32 = 32;
+const DEFAULT_RETENTION_S: f64 = 30.0;
+/// A thing that is out of sight is taken to keep its velocity for this long, and then to stop.
+const PREDICTION_S: f64 = 5.0;
+/// It may stray from that at a walking pace, plus half its own speed.
+const STRAYING_M_S: f64 = 1.0;
+
+impl Memory {
+    pub fn new(time_s: f64) -> Self {
+        Self {
+            time_s,
+            capacity: DEFAULT_CAPACITY,
+            retention_s: DEFAULT_RETENTION_S,
+            traces: Vec::new(),
+        }
+    }
+
+    /// Moves on to `time_s`, and drops the records whose time is up.
+    pub fn expire(&mut self, time_s: f64, mut forget: impl FnMut(&Trace, ForgettingReason)) {
+        self.time_s = time_s;
+        let retention_s = self.retention_s;
+        for trace in self.traces.extract_if(.., |trace| time_s > trace.expiry_s(retention_s)) {
+            forget(&trace, ForgettingReason::Expired);
+        }
+    }
+
+    pub fn find(&self, sensor: Sensor, subject: i64) -> Option<&Trace> {
+        self.place_of((subject, stored(sensor))).ok().map(|place| &self.traces[place])
+    }
+
+    pub fn place_of(&self, key: (i64, u32)) -> Result<usize, usize> {
+        self.traces.binary_search_by_key(&key, Trace::key)
+    }
+
+    /// Adds a record, or refreshes that of the same thing.
+    pub fn store(&mut self, fresh: Trace) -> &Trace {
+        let place = self.place_of(fresh.key());
+        match place {
+            Ok(place) => self.traces[place].refresh(fresh),
+            Err(place) => self.traces.insert(place, fresh),
+        }
+        &self.traces[place.unwrap_or_else(|place| place)]
+    }
+
+    /// Drops the least important records until the rest fit; among equals, the oldest, and then
+    /// the vaguest. This is the order in which the ring of Xue et al. overwrites them.
+    /// Those that are `in_hand` go last.
+    pub fn evict(
+        &mut self,
+        in_hand: impl Fn(&Trace) -> bool,
+        mut forget: impl FnMut(&Trace, ForgettingReason),
+    ) {
+        if self.traces.len() > self.capacity as usize {
+            let worth =
+                |trace: &Trace| (in_hand(trace), trace.priority, trace.time_s, trace.precision);
+            self.traces.sort_by(|a, b| {
+                worth(b).partial_cmp(&worth(a)).unwrap_or(std::cmp::Ordering::Equal)
+            });
+            self.traces
+                .drain(self.capacity as usize..)
+                .for_each(|trace| forget(&trace, ForgettingReason::Evicted));
+            self.traces.sort_by_key(Trace::key);
+        }
+    }
+}
+
+impl Trace {
+    pub fn key(&self) -> (i64, u32) {
+        (self.subject, self.sensor)
+    }
+
+    pub fn expiry_s(&self, retention_s: f64) -> f64 {
+        self.time_s + retention_s * (1.0 + self.priority)
+    }
+
+    pub fn velocity(&self) -> Vec3 {
+        self.velocity_m_s.map_or(Vec3::zeros(), Vec3::from)
+    }
+
+    /// Where it would be by its own motion, with no help from a lead, and the doubt of that.
+    pub fn reckoned_at(&self, time_s: f64) -> (Vec3, f64) {
+        (self.carried_to(time_s), self.strayed_m(self.uncertainty_m, time_s - self.time_s))
+    }
+
+    fn carried_to(&self, time_s: f64) -> Vec3 {
+        Vec3::from(self.position_m) + self.velocity() * (time_s - self.time_s).min(PREDICTION_S)
+    }
+
+    fn strayed_m(&self, from_m: f32, elapsed_s: f64) -> f64 {
+        libm::hypot(from_m.into(), (STRAYING_M_S + self.velocity().norm() / 2.0) * elapsed_s)
+    }
+
+    pub fn predicted_at(&self, time_s: f64) -> Vec3 {
+        let carried = self.carried_to(time_s);
+        self.lead.map_or(carried, |lead| {
+            Vec3::from(lead.position_m) + (carried - self.carried_to(lead.time_s))
+        })
+    }
+
+    /// When it was last perceived, and then when it was last taken to be heard.
+    pub fn freshness(&self) -> (f64, Option<f64>) {
+        (self.time_s, self.lead.map(|lead| lead.time_s))
+    }
+
+    /// Where to look for it.
+    pub fn aim_at(&self, time_s: f64) -> Vec3 {
+        self.predicted_at(time_s) + Vec3::z() * f64::from(self.height_m)
+    }
+
+    pub fn uncertainty_at(&self, time_s: f64) -> f64 {
+        match self.lead {
+            Some(lead) => self.strayed_m(lead.uncertainty_m, time_s - lead.time_s),
+            None => self.strayed_m(self.uncertainty_m, time_s - self.time_s),
+        }
+    }
+
+    /// Falls as a power of time, with the exponent of ACT-R's base-level decay.
+    pub fn precision_at(&self, time_s: f64) -> f64 {
+        self.precision / (1.0 + (time_s - self.time_s)).sqrt()
+    }
+
+    /// A poorer look updates where a thing is, but does not unlearn what it is.
+    fn refresh(&mut self, mut fresh: Self) {
+        for (known, new) in [(&mut self.kind, &mut fresh.kind), (&mut self.team, &mut fresh.team)] {
+            if new.is_empty() {
+                std::mem::swap(known, new);
+            }
+        }
+        self.facts.retain(|known| fresh.facts.iter().all(|new| new.name != known.name));
+        self.facts.append(&mut fresh.facts);
+        fresh.facts = self.facts.split_off(self.facts.len().saturating_sub(MOST_ATTRIBUTES));
+        *self = Self {
+            priority: self.priority.max(fresh.priority),
+            level: self.level.max(fresh.level),
+            ..fresh
+        };
+    }
+}

@@ -1,0 +1,152 @@
+//! Spreads the agents of a call over threads. Not part of the public API.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, TryLockError};
+
+use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use super::cancellation::{stop_if_cancelled, under};
+use super::per_process::PerProcess;
+use crate::base::error::Result;
+use crate::base::limits::{Limits, check_limit};
+
+pub use super::cancellation::Cancellation;
+
+/// Below this many pairs or rays, waking other threads costs more than they save.
+const SMALLEST_SHARED_WORK: u64 = 512;
+/// Enough pieces per thread that uneven ones even out.
+const PIECES_PER_THREAD: usize = 16;
+/// About this many pairs or rays pass between two looks at a [`Cancellation`].
+const LARGEST_CANCELLABLE_WORK: u64 = 1 << 16;
+
+/// A pool of threads, which is made when it is first needed.
+pub struct Workers {
+    threads: usize,
+    pool: PerProcess<Pool>,
+}
+
+struct Pool {
+    threads: ThreadPool,
+    /// One call has the pool at a time. The others use their own thread, so that a small call
+    /// never queues behind a large one.
+    taken: Mutex<()>,
+}
+
+impl Workers {
+    /// With at most this many threads.
+    pub fn new(threads: usize) -> Self {
+        Self { threads, pool: PerProcess::default() }
+    }
+
+    /// None where the system gives no threads; the caller's own then does the work.
+    fn pool(&self) -> Option<Arc<Pool>> {
+        let builder = || {
+            ThreadPoolBuilder::new().num_threads(self.threads).thread_name(|n| format!("limen-{n}"))
+        };
+        let make = || builder().build().map(|threads| Pool { threads, taken: Mutex::default() });
+        self.pool.get_or_make(make).ok()
+    }
+
+    /// Runs `job` on consecutive pieces of `items`, and returns what it gave in their order.
+    /// `work` counts the pairs or rays of all items together.
+    pub fn pieces<T: Sync, R: Send>(
+        &self,
+        items: &[T],
+        work: u64,
+        job: impl Fn(usize, &[T]) -> R + Sync,
+    ) -> Vec<R> {
+        let shared = self.threads > 1 && items.len() > 1 && work >= SMALLEST_SHARED_WORK;
+        let cancellation = Cancellation::current();
+        let fewest_pieces = match cancellation {
+            Some(_) => work.div_ceil(LARGEST_CANCELLABLE_WORK).max(1) as usize,
+            None => 1,
+        };
+        let size = |pieces: usize| items.len().div_ceil(pieces.max(fewest_pieces));
+        let run = |size: usize, (n, piece): (usize, &[T])| {
+            under(cancellation.as_ref(), || job(n * size, piece))
+        };
+        if let Some(pool) = shared.then(|| self.pool()).flatten()
+            && let turn = pool.taken.try_lock()
+            && !matches!(turn, Err(TryLockError::WouldBlock))
+        {
+            let size = size(self.threads * PIECES_PER_THREAD);
+            let pieces = items.par_chunks(size).enumerate();
+            return pool.threads.install(|| pieces.map(|piece| run(size, piece)).collect());
+        }
+        match size(1) {
+            0 => vec![job(0, items)],
+            size => items.chunks(size).enumerate().map(|piece| run(size, piece)).collect(),
+        }
+    }
+
+    /// What `job` gives for each number in `order`, by rising number. `order` lists every number
+    /// below its length, as they are to be worked on. `S` holds buffers that the jobs reuse.
+    pub fn each<S: Default, R: Send>(
+        &self,
+        order: &[usize],
+        work: u64,
+        job: impl Fn(usize, &mut S) -> R + Sync,
+    ) -> Vec<R> {
+        let pieces = self.pieces(order, work, |_, piece| {
+            let mut scratch = S::default();
+            piece.iter().map(|&number| job(number, &mut scratch)).collect::<Vec<R>>()
+        });
+        let mut results: Vec<Option<R>> = order.iter().map(|_| None).collect();
+        for (&number, result) in order.iter().zip(pieces.into_iter().flatten()) {
+            results[number] = Some(result);
+        }
+        results.into_iter().flatten().collect()
+    }
+
+    /// The rows that `fill` appends for each number in `order`, by rising number.
+    pub fn rows<S: Default, R: Send>(
+        &self,
+        order: &[usize],
+        work: u64,
+        limits: &Limits,
+        fill: impl Fn(usize, &mut S, &mut Vec<R>) + Sync,
+    ) -> Result<Vec<R>> {
+        let total = AtomicUsize::new(0);
+        let job = |number: usize, (scratch, rows): &mut (S, Vec<R>)| {
+            // Once the limit is passed, the rest need not start.
+            if total.load(Ordering::Relaxed) as u64 <= limits.rows {
+                stop_if_cancelled();
+                fill(number, scratch, rows);
+                total.fetch_add(rows.len(), Ordering::Relaxed);
+            }
+            let mut own = Vec::with_capacity(rows.len());
+            own.append(rows);
+            own
+        };
+        let mut parts = self.each(order, work, job).into_iter();
+        let (total, mut rows) = (total.into_inner(), parts.next().unwrap_or_default());
+        check_limit!(limits, rows, total)?;
+        rows.reserve_exact(total - rows.len());
+        parts.for_each(|mut part| rows.append(&mut part));
+        Ok(rows)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cancelled_call_stops_early_on_any_number_of_threads() {
+        for threads in [1, 3] {
+            let (workers, items) = (Workers::new(threads), Vec::from_iter(0..10_000));
+            let (cancellation, done) = (Cancellation::default(), AtomicUsize::new(0));
+            let fill = |_, _: &mut (), rows: &mut Vec<()>| {
+                if done.fetch_add(1, Ordering::Relaxed) >= 100 {
+                    cancellation.cancel();
+                }
+                rows.push(());
+            };
+            let call = || workers.rows(&items, 10_000, &Limits::default(), fill);
+            assert!(cancellation.run(call).is_none());
+            assert!((101..1000).contains(&done.load(Ordering::Relaxed)));
+            assert_eq!(call().unwrap().len(), items.len(), "the next call is not affected");
+        }
+    }
+}

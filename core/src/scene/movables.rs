@@ -1,0 +1,52 @@
+//! The boxes and volumes of one request, in metres and the core's axes.
+
+use crate::geometry::{Cuboid, Segment};
+use crate::world::{Shape, Surface};
+
+/// Hits this close are one face, met at an edge or modelled twice.
+pub const SAME_FACE_M: f64 = 0.001;
+
+/// A moving box.
+pub struct Block {
+    pub id: i64,
+    pub entity: Option<i64>,
+    pub shape: Cuboid,
+    pub surface: Surface,
+}
+
+/// A volume that dims.
+pub struct Cloud {
+    pub id: i64,
+    pub shape: Cuboid,
+    pub(super) outline: Shape,
+    pub(super) extinction_per_m: f64,
+    pub(super) foliage: f64,
+}
+
+/// Whether `segment` passes through a face of `shape`. Two points inside it have nothing between
+/// them, and neither has a point that rests on it.
+pub fn passes_through(shape: &Cuboid, segment: &Segment) -> bool {
+    shape.clip(segment).is_some_and(|(enter, leave)| {
+        let tolerance = SAME_FACE_M / segment.span().norm();
+        (enter > 0.0 || leave < 1.0) && leave > tolerance && enter < 1.0 - tolerance
+    })
+}
+
+impl Cloud {
+    pub fn optical_depth(&self, segment: &Segment) -> f64 {
+        self.depth_m(segment) * self.extinction_per_m
+    }
+
+    /// The depth of dense foliage that would take as much sound.
+    pub fn foliage_m(&self, segment: &Segment) -> f64 {
+        self.depth_m(segment) * self.foliage
+    }
+
+    fn depth_m(&self, segment: &Segment) -> f64 {
+        let inside = match self.outline {
+            Shape::Box => self.shape.clip(segment),
+            Shape::Ellipsoid => self.shape.clip_ellipsoid(segment),
+        };
+        inside.map_or(0.0, |(enter, leave)| (leave - enter) * segment.span().norm())
+    }
+}

@@ -1,0 +1,259 @@
+//! What stands between things during one request: placed scenes, moving boxes and volumes.
+
+use std::sync::Arc;
+
+use super::api::PlacedScene;
+use super::built::Built;
+use super::cache::{Derived, SceneCache};
+use super::movables::{Block, Cloud, SAME_FACE_M};
+use crate::base::error::Result;
+use crate::base::limits::Limits;
+use crate::base::validate::sorted_by_unique;
+use crate::geometry::bvh::{Bundle, Bvh, Facet, Offsets, Outline};
+use crate::geometry::{Axes, Cuboid, Segment, Vec3};
+use crate::world::{Environment, Frame, Surface, Worlds};
+
+/// Two faces of one material that are at most this far apart are the two sides of one wall.
+pub const THICKEST_WALL_M: f64 = 1.0;
+/// An end this close to a face rests on it, as a footstep does on the floor.
+pub const RESTING_M: f64 = 0.01;
+
+pub struct Stage {
+    pub(super) scenes: Vec<Placed>,
+    pub blocks: Worlds<Block>,
+    pub clouds: Worlds<Cloud>,
+    cache: SceneCache,
+    cache_bytes: u64,
+}
+
+pub(super) struct Placed {
+    pub built: Arc<Built>,
+    /// Where the scene's centre is in the world.
+    pub centre: Vec3,
+    /// The turn and scale, unless there is neither.
+    pub pose: Option<(Axes, f64)>,
+}
+
+/// An opaque triangle of one of the scenes.
+#[derive(Clone, Copy)]
+pub struct Cover {
+    scene: usize,
+    facet: Facet,
+}
+
+/// A face that a segment passes through.
+pub struct Crossing<'a> {
+    pub distance_m: f64,
+    /// Of the angle between the segment and the face's normal.
+    cosine: f64,
+    pub surface: &'a Surface,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Faces {
+    Transparent,
+    All,
+}
+
+impl Stage {
+    pub fn new(
+        frame: Frame,
+        placed: &[PlacedScene],
+        environment: &Environment,
+        cache: &SceneCache,
+        limits: &Limits,
+    ) -> Result<Self> {
+        let cuboid = |center, size: Option<[f64; 3]>, forward, up| {
+            let size = size.map_or(Vec3::repeat(1.0), |size| frame.size_in(size));
+            Cuboid::new(frame.vector_in(center), frame.axes_in(forward, up), size)
+        };
+        let mut blocks = Vec::with_capacity(environment.boxes.len());
+        for it in
+            sorted_by_unique(&environment.boxes, "environment.boxes", "id", |it| (it.world, it.id))?
+        {
+            let shape = cuboid(it.center, it.size, it.forward, it.up);
+            blocks.push((
+                it.world,
+                Block { id: it.id, entity: it.entity, shape, surface: it.material.surface()? },
+            ));
+        }
+        let volumes = sorted_by_unique(&environment.volumes, "environment.volumes", "id", |it| {
+            (it.world, it.id)
+        })?;
+        let clouds = volumes.into_iter().map(|it| {
+            let shape = cuboid(it.center, it.size, it.forward, it.up);
+            (
+                it.world,
+                Cloud {
+                    id: it.id,
+                    shape,
+                    outline: it.shape,
+                    extinction_per_m: it.extinction,
+                    foliage: it.foliage,
+                },
+            )
+        });
+        let scenes = cache.resolve(placed, frame, limits)?.into_iter().zip(placed);
+        Ok(Self {
+            scenes: scenes.map(|(built, placed)| Placed::new(built, placed, frame)).collect(),
+            blocks: Worlds::new(blocks, |block| block.shape.bounds()),
+            clouds: Worlds::new(clouds, |cloud| cloud.shape.bounds()),
+            cache: cache.clone(),
+            cache_bytes: limits.cache_bytes,
+        })
+    }
+
+    /// What `build` makes of these scenes, as they are placed, and of `inputs`. The cache keeps
+    /// the latest under each name.
+    pub fn derived<T: Derived>(
+        &self,
+        name: &str,
+        inputs: Vec<f64>,
+        build: impl FnOnce() -> T,
+    ) -> Arc<T> {
+        let digests = self.scenes.iter().map(|scene| scene.built.summary.digest.as_str());
+        let key = digests.chain([name]).collect::<Vec<_>>().join(" ");
+        let poses = self.scenes.iter().flat_map(|scene| {
+            let (axes, scale) = scene.pose.unwrap_or((Axes::WORLD, 0.0));
+            [scene.centre, axes.forward, axes.up]
+                .map(<[f64; 3]>::from)
+                .into_iter()
+                .flatten()
+                .chain([scale])
+        });
+        self.cache.derived(key, poses.chain(inputs).collect(), self.cache_bytes, build)
+    }
+
+    /// Whether an opaque triangle is in the way.
+    #[inline]
+    pub fn scene_blocks(&self, segment: &Segment) -> bool {
+        self.scenes.iter().any(|scene| scene.built.opaque.blocks(&scene.local(segment)))
+    }
+
+    /// A bit for each line of `bundle` that an opaque triangle blocks; and where one scene blocks
+    /// all, the triangle that blocked the last.
+    #[inline]
+    pub fn shade(&self, bundle: &Bundle, offsets: &dyn Fn() -> Offsets) -> (u64, Option<Cover>) {
+        let mut blocked = 0;
+        for (place, scene) in self.scenes.iter().enumerate() {
+            let (more, facet) = scene.built.opaque.shade(&scene.local_bundle(bundle), offsets);
+            blocked |= more;
+            if let Some(facet) = facet {
+                return (blocked, Some(Cover { scene: place, facet }));
+            }
+        }
+        (blocked, None)
+    }
+
+    pub fn outline(&self, cover: Cover, eye: Vec3) -> Outline {
+        let scene = &self.scenes[cover.scene];
+        let eye = scene.local_point(eye);
+        let outline = scene.built.opaque.outline(cover.facet, eye);
+        let Some((axes, scale)) = scene.pose else { return outline };
+        let global = |offset: Vec3| axes.global(offset) * scale;
+        Outline(outline.0.map(global), outline.1.map(global))
+    }
+
+    /// Whether a transparent triangle is across any line of `bundle`.
+    pub fn may_glaze(&self, bundle: &Bundle, offsets: &dyn Fn() -> Offsets) -> bool {
+        let mut glazed = self.scenes.iter().filter(|scene| !scene.built.transparent.is_empty());
+        glazed.any(|it| it.built.transparent.shade(&it.local_bundle(bundle), offsets).0 != 0)
+    }
+
+    /// How far `segment` gets before a face that is too steep to walk on. Glass counts; air does not.
+    pub fn walkable_share(&self, segment: &Segment) -> f64 {
+        let mut share = 1.0f64;
+        for scene in &self.scenes {
+            let up = scene.pose.map_or(Vec3::z(), |(axes, _)| axes.local(Vec3::z()));
+            for triangles in [&scene.built.opaque, &scene.built.transparent] {
+                triangles.each_hit(&scene.local(segment), |hit| {
+                    let solid = scene.built.surfaces[usize::from(hit.material)].transparency < 1.0;
+                    if solid && hit.normal.dot(&up).abs() < std::f64::consts::FRAC_1_SQRT_2 {
+                        share = share.min(hit.t);
+                    }
+                });
+            }
+        }
+        share
+    }
+
+    /// Fills `walls` with one crossing for each wall of the scenes that `segment` passes through.
+    ///
+    /// Faces are paired by material and distance, never by winding, which real levels get wrong.
+    pub fn walls<'a>(&'a self, segment: &Segment, faces: Faces, walls: &mut Vec<Crossing<'a>>) {
+        walls.clear();
+        for scene in &self.scenes {
+            scene.cross(&scene.built.transparent, segment, walls);
+            if faces == Faces::All {
+                scene.cross(&scene.built.opaque, segment, walls);
+            }
+        }
+        if walls.len() < 2 {
+            return;
+        }
+        let passed = |crossing: &Crossing| crossing.surface.transmission.iter().sum::<f64>();
+        walls.sort_by(|a, b| a.distance_m.total_cmp(&b.distance_m));
+        walls.dedup_by(|later, kept| {
+            let same = later.distance_m - kept.distance_m < SAME_FACE_M;
+            if same && passed(later) < passed(kept) {
+                kept.surface = later.surface;
+            }
+            same
+        });
+        let mut front = 0;
+        while let Some([near, beyond @ ..]) = walls.get(front..) {
+            let thickness_m =
+                |far: &Crossing| (far.distance_m - near.distance_m) * far.cosine.min(near.cosine);
+            let back = beyond.iter().position(|far| far.surface == near.surface);
+            if let Some(back) =
+                back.filter(|&back| thickness_m(&beyond[back]) <= THICKEST_WALL_M + SAME_FACE_M)
+            {
+                walls.remove(front + 1 + back);
+            }
+            front += 1;
+        }
+    }
+}
+
+impl Placed {
+    fn new(built: Arc<Built>, placed: &PlacedScene, frame: Frame) -> Self {
+        let axes = frame.axes_in(placed.forward, placed.up);
+        let posed = placed.forward.is_some() || placed.up.is_some() || placed.scale != 1.0;
+        let centre = frame.vector_in(placed.position) + axes.global(built.centre) * placed.scale;
+        Self { built, centre, pose: posed.then_some((axes, placed.scale)) }
+    }
+
+    #[inline]
+    pub fn local_point(&self, point: Vec3) -> Vec3 {
+        let offset = point - self.centre;
+        self.pose.as_ref().map_or(offset, |(axes, scale)| axes.local(offset) / *scale)
+    }
+
+    #[inline]
+    pub fn local(&self, segment: &Segment) -> Segment {
+        Segment { from: self.local_point(segment.from), to: self.local_point(segment.to) }
+    }
+
+    #[inline]
+    fn local_bundle(&self, bundle: &Bundle) -> Bundle {
+        let (eye, centre) = (self.local_point(bundle.eye), self.local_point(bundle.centre));
+        let half_axes = self.pose.as_ref().map_or(bundle.half_axes, |(axes, scale)| {
+            bundle.half_axes.map(|it| axes.local(it) / *scale)
+        });
+        Bundle { eye, centre, half_axes }
+    }
+
+    fn cross<'a>(&'a self, triangles: &Bvh, segment: &Segment, crossings: &mut Vec<Crossing<'a>>) {
+        if triangles.is_empty() {
+            return;
+        }
+        let (local, length_m) = (self.local(segment), segment.span().norm());
+        triangles.each_hit(&local, |hit| {
+            let cosine = hit.normal.dot(&local.span().normalize()).abs();
+            if hit.t.min(1.0 - hit.t) * length_m * cosine > RESTING_M {
+                let surface = &self.built.surfaces[usize::from(hit.material)];
+                crossings.push(Crossing { distance_m: hit.t * length_m, cosine, surface });
+            }
+        });
+    }
+}

@@ -1,0 +1,123 @@
+//! Seals a state into bytes, and opens it again.
+//!
+//! The layout is `LIMN`, a version, the protobuf of [`State`], and a CRC-32 of all before it. Both
+//! numbers are four bytes, little-endian.
+
+use prost::Message;
+
+use super::check::check_state;
+use super::schema::{Fact, Mind, Network, Point, State};
+use crate::base::error::{Result, Within, invalid};
+use crate::base::reflect::Choice;
+use crate::geometry::Vec3;
+use crate::world::Attribute;
+
+const MAGIC: &[u8; 4] = b"LIMN";
+const VERSION: u32 = 1;
+
+impl State {
+    /// No bytes are the state of agents who know nothing yet.
+    pub fn open(bytes: &[u8]) -> Result<Self> {
+        if bytes.is_empty() { Ok(Self::default()) } else { Self::unseal(bytes).within("state") }
+    }
+
+    pub(super) fn unseal(bytes: &[u8]) -> Result<Self> {
+        if !bytes.starts_with(&MAGIC[..bytes.len().min(MAGIC.len())]) {
+            return Err(invalid("is damaged, or is not a state that Limen returned"));
+        }
+        let damaged = || invalid("is damaged or cut short: its checksum does not match");
+        let (sealed, checksum) = bytes.split_last_chunk().ok_or_else(damaged)?;
+        let (version, body) =
+            sealed.get(MAGIC.len()..).and_then(<[u8]>::split_first_chunk).ok_or_else(damaged)?;
+        if crc32fast::hash(sealed) != u32::from_le_bytes(*checksum) {
+            return Err(damaged());
+        }
+        let version = u32::from_le_bytes(*version);
+        if version != VERSION {
+            return Err(invalid(format_args!(
+                "has format version {version}; this release reads up to {VERSION}"
+            )));
+        }
+        let mut state =
+            Self::decode(body).map_err(|error| invalid(format_args!("is damaged: {error}")))?;
+        check_state(&mut state)?;
+        Ok(state)
+    }
+
+    pub fn seal(&self) -> Vec<u8> {
+        let mut bytes = [MAGIC.as_slice(), &VERSION.to_le_bytes(), &self.encode_to_vec()].concat();
+        bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+        bytes
+    }
+}
+
+impl From<Vec3> for Point {
+    fn from(vector: Vec3) -> Self {
+        Self { x: vector.x, y: vector.y, z: vector.z }
+    }
+}
+
+impl From<Point> for Vec3 {
+    fn from(Point { x, y, z }: Point) -> Self {
+        Self::new(x, y, z)
+    }
+}
+
+impl From<Attribute> for Fact {
+    fn from(Attribute { name, value, level }: Attribute) -> Self {
+        Self { name, value, level: stored(level) }
+    }
+}
+
+impl From<&Fact> for Attribute {
+    fn from(fact: &Fact) -> Self {
+        Self { name: fact.name.clone(), value: fact.value.clone(), level: restored(fact.level) }
+    }
+}
+
+/// Refuses a time that is before the one that an agent has reached.
+pub fn check_time(time_s: f64, agent: i64, reached_s: f64) -> Result<()> {
+    if time_s < reached_s {
+        return Err(invalid(format_args!(
+            "runs backwards: it is {time_s}, but agent {agent} is already at {reached_s}"
+        )))
+        .within("time");
+    }
+    Ok(())
+}
+
+/// An enum as it is stored.
+pub fn stored(choice: impl Choice) -> u32 {
+    choice.index() as u32
+}
+
+/// The enum that [`stored`] gave `index` for.
+pub fn restored<C: Choice>(index: u32) -> C {
+    C::ALL[(index as usize).min(C::ALL.len() - 1)]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_state_from_a_later_release_is_refused_by_its_version() {
+        let mut bytes = [MAGIC.as_slice(), &2u32.to_le_bytes()].concat();
+        bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+        assert_eq!(
+            State::open(&bytes).unwrap_err().to_string(),
+            "state: has format version 2; this release reads up to 1"
+        );
+    }
+
+    #[test]
+    fn a_good_checksum_does_not_excuse_impossible_contents() {
+        let network = Network { width: 2, weights: vec![0.5; 3], samples: vec![1] };
+        let state =
+            State { agents: [(7, Mind { network: Some(network), ..Mind::default() })].into() };
+        assert_eq!(
+            State::open(&state.seal()).unwrap_err().to_string(),
+            "state: is damaged: agent 7 has an impossible network"
+        );
+    }
+}

@@ -1,0 +1,71 @@
+//! LineOfSight: whether anything opaque lies between two points.
+
+use super::occluders::Corridor;
+use crate::base::error::{Result, Within, invalid};
+use crate::base::limits::check_limit;
+use crate::base::reflect::{Record, record};
+use crate::base::validate::{each, valid, vector};
+use crate::context::Context;
+use crate::geometry::{Index, Segment};
+use crate::scene::PlacedScene;
+use crate::world::{Environment, Frame};
+
+record! {
+    /// Asks which segments are clear of opaque triangles and boxes.
+    pub struct LineOfSightRequest {
+        /// The axes and unit of the points.
+        frame: Frame;
+        /// The level.
+        scenes: Vec<PlacedScene> => each(valid);
+        /// Only its boxes matter here.
+        environment: Environment => valid;
+        /// The world whose boxes count.
+        world: i64;
+        /// One end of each segment, or one point for all.
+        origins: Vec<[f64; 3]> => each(vector);
+        /// The other end of each segment, or one point for all.
+        targets: Vec<[f64; 3]> => each(vector);
+    }
+}
+
+record! {
+    /// The answer to [`LineOfSightRequest`].
+    pub struct LineOfSightResponse {
+        /// For each segment, whether it is clear.
+        clear: Vec<bool>;
+    }
+}
+
+pub fn line_of_sight(
+    request: &LineOfSightRequest,
+    context: &Context,
+) -> Result<LineOfSightResponse> {
+    let LineOfSightRequest { frame, origins, targets, world, .. } = request;
+    let count = match (origins.len(), targets.len()) {
+        (1, count) | (count, 1) => count,
+        (count, other) if count == other => count,
+        (count, other) => {
+            return Err(invalid(format_args!("has {other} rows, but origins has {count}")))
+                .within("targets");
+        }
+    };
+    check_limit!(context.limits, pairs, count)?;
+    request.validate()?;
+    let stage = context.place_scenes(*frame, &request.scenes, &request.environment)?;
+    let (no_screens, has_boxes) = (Index::default(), !stage.blocks.get(*world).items().is_empty());
+    let point =
+        |points: &[[f64; 3]], row: usize| frame.vector_in(points[row.min(points.len() - 1)]);
+    let longer = if origins.len() == count { origins } else { targets };
+    let pieces = context.workers.pieces(longer, count as u64, |first, piece| {
+        let mut corridor = Corridor::default();
+        let is_clear = |row| {
+            let line = Segment { from: point(origins, row), to: point(targets, row) };
+            if has_boxes {
+                corridor.gather(&stage, &no_screens, *world, &line, 0.0, [None; 2]);
+            }
+            corridor.blocker(&stage, &line, None).is_none()
+        };
+        (first..first + piece.len()).map(is_clear).collect::<Vec<bool>>()
+    });
+    Ok(LineOfSightResponse { clear: pieces.concat() })
+}
