@@ -2,9 +2,9 @@
 
 use crate::base::error::Result;
 use crate::base::limits::Limits;
-use crate::geometry::order_by_place;
+use crate::geometry::spatial_order;
 use crate::runtime::workers::Workers;
-use crate::scene::{PlacedScene, SceneCache, Stage};
+use crate::scene::{PlacedScene, PlacedScenes, SceneCache};
 use crate::world::{Agent, Environment, Frame};
 
 /// The limits, the threads and the cache of scenes of one engine.
@@ -25,8 +25,8 @@ impl Context {
         frame: Frame,
         scenes: &[PlacedScene],
         environment: &Environment,
-    ) -> Result<Stage> {
-        Stage::new(frame, scenes, environment, &self.cache, &self.limits)
+    ) -> Result<PlacedScenes> {
+        PlacedScenes::new(frame, scenes, environment, &self.cache, &self.limits)
     }
 
     /// What `job` gives for each agent's index, in order. `work` counts their pairs or rays.
@@ -53,5 +53,5 @@ impl Context {
 /// Agents that are near each other use the same part of a level, which then stays in the
 /// processor's cache.
 fn working_order(agents: &[&Agent]) -> Vec<usize> {
-    order_by_place(agents.iter().map(|agent| agent.position.into()))
+    spatial_order(agents.iter().map(|agent| agent.position.into()))
 }

@@ -13,17 +13,17 @@ const COMPARED_BANDS: usize = 7;
 
 /// A source or a listener.
 #[derive(Clone)]
-pub struct End {
+pub struct Transducer {
     pub position: Vec3,
     pub velocity: Vec3,
     /// The entity whose box does not muffle it.
     pub entity: Option<i64>,
-    pub beam: Option<Box<Beam>>,
+    pub directivity: Option<Box<Directivity>>,
 }
 
 /// A source's directivity: the loss in dB grows as (1 - cos) / 2, from none ahead to all behind.
 #[derive(Clone)]
-pub struct Beam {
+pub struct Directivity {
     forward: Vec3,
     /// The natural logarithm of the gain straight behind.
     behind: Bands,
@@ -31,25 +31,25 @@ pub struct Beam {
     pub mean_gain: Bands,
 }
 
-impl Beam {
+impl Directivity {
     pub fn gain(&self, direction: Vec3) -> Bands {
         let away = (1.0 - self.forward.dot(&direction)) / 2.0;
         exponentials(&self.behind, away, 1.0)
     }
 }
 
-impl End {
+impl Transducer {
     pub fn of_agent(agent: &Agent, frame: Frame) -> Self {
         let (position, velocity) =
             (frame.vector_in(agent.position), frame.vector_in(agent.velocity));
-        Self { position, velocity, entity: agent.body, beam: None }
+        Self { position, velocity, entity: agent.body, directivity: None }
     }
 
     pub fn of_sound(sound: &Sound, frame: Frame) -> Self {
-        let beam = loss_gain(&sound.directivity).map(|gains| {
+        let directivity = loss_gain(&sound.directivity).map(|gains| {
             let behind = gains.map(|gain| libm::log(gain.max(1e-30)));
             let mean_gain = behind.map(|it| if it < 0.0 { libm::expm1(it) / it } else { 1.0 });
-            Box::new(Beam {
+            Box::new(Directivity {
                 forward: frame.axes_in(sound.forward, None).forward,
                 behind,
                 mean_gain,
@@ -57,7 +57,7 @@ impl End {
         });
         let (position, velocity) =
             (frame.vector_in(sound.position), frame.vector_in(sound.velocity));
-        Self { position, velocity, entity: sound.emitter, beam }
+        Self { position, velocity, entity: sound.emitter, directivity }
     }
 }
 
@@ -76,7 +76,7 @@ pub struct Arrival {
 impl Arrival {
     /// Along `points`, from the listener to the source, with nothing but air to weaken it.
     #[inline(always)]
-    pub fn along(air: &Air, source: &End, listener: &End, points: &[Vec3]) -> Self {
+    pub fn along(air: &Air, source: &Transducer, listener: &Transducer, points: &[Vec3]) -> Self {
         let way = |from: usize, to: usize| {
             (points[to] - points[from]).try_normalize(0.0).unwrap_or_default()
         };
@@ -84,8 +84,8 @@ impl Arrival {
         let leaving = if last == 1 { -direction } else { way(last, last - 1) };
         let distance_m = path_length_m(points);
         let mut gain = air.gain(distance_m);
-        if let Some(beam) = &source.beam {
-            gain = product(&gain, &beam.gain(leaving));
+        if let Some(directivity) = &source.directivity {
+            gain = product(&gain, &directivity.gain(leaving));
         }
         Self {
             gain,
@@ -98,7 +98,7 @@ impl Arrival {
     }
 
     #[inline(always)]
-    pub fn direct(air: &Air, source: &End, listener: &End) -> Self {
+    pub fn direct(air: &Air, source: &Transducer, listener: &Transducer) -> Self {
         Self::along(air, source, listener, &[listener.position, source.position])
     }
 
@@ -121,7 +121,12 @@ pub struct Reception {
 impl Reception {
     /// Along the straight line alone, with a share of it passed.
     #[inline(always)]
-    pub fn direct(air: &Air, source: &End, listener: &End, passed: Option<&Bands>) -> Self {
+    pub fn direct(
+        air: &Air,
+        source: &Transducer,
+        listener: &Transducer,
+        passed: Option<&Bands>,
+    ) -> Self {
         let mut straight = Arrival::direct(air, source, listener);
         if let Some(passed) = passed {
             straight.gain = product(&straight.gain, passed);

@@ -19,14 +19,14 @@ pub struct Cut {
 }
 
 /// The plane through a line: x runs along the line, and y to one side.
-pub struct Sheet {
+pub struct CutPlane {
     pub origin: Vec3,
     pub along: Vec3,
     pub aside: Vec3,
     pub normal: Vec3,
 }
 
-impl Sheet {
+impl CutPlane {
     pub fn new(from: Vec3, to: Vec3, towards: Vec3) -> Option<Self> {
         let along = (to - from).try_normalize(1e-9)?;
         let normal = along.cross(&towards).try_normalize(1e-9)?;

@@ -12,8 +12,8 @@ pub const OFF_SURFACE_M: f64 = 5e-4;
 pub fn spread_direction(n: usize, count: usize) -> Vec3 {
     let up = 1.0 - (2 * n + 1) as f64 / count as f64;
     let (sine, cosine) = libm::sincos(n as f64 * PI * (3.0 - 5f64.sqrt()));
-    let level = (1.0 - up * up).sqrt();
-    Vec3::new(cosine * level, sine * level, up)
+    let horizontal = (1.0 - up * up).sqrt();
+    Vec3::new(cosine * horizontal, sine * horizontal, up)
 }
 
 /// By Lambert's law.

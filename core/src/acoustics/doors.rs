@@ -9,13 +9,13 @@ use crate::acoustics::space::{Opening, Openings, Space};
 use crate::geometry::{Cuboid, Segment, Vec3};
 use crate::math::bands::{OCTAVES, Octaves, octaves_of, product};
 use crate::math::graph::NONE;
-use crate::scene::{Block, Solids};
+use crate::scene::{Colliders, PlacedBox};
 
 /// The largest boxes in a room split it. Any others still cut the links on its borders.
 const MOST_SPLITS: usize = 4;
 
 /// The boxes that cut links indoors, each with those links.
-pub struct Doors<'a>(Vec<(&'a Block, Vec<[u32; 2]>)>);
+pub struct Doors<'a>(Vec<(&'a PlacedBox, Vec<[u32; 2]>)>);
 
 /// The rooms of a space after the boxes have split them. The first parts keep the rooms' numbers.
 pub struct Layout {
@@ -45,25 +45,27 @@ fn cuts(shape: &Cuboid, line: &Segment) -> bool {
 }
 
 impl<'a> Doors<'a> {
-    pub fn new(space: &Space, solids: &Solids<'a>) -> Self {
+    pub fn new(space: &Space, colliders: &Colliders<'a>) -> Self {
         let (grid, mut doors) = (&space.grid, Vec::new());
         let indoors = |cell: u32| {
             let room = space.rooms.get(space.room_of[cell as usize] as usize);
             room.is_some_and(|room| room.enclosure > 0.0)
         };
-        solids.each_box(|block| {
+        colliders.each_box(|placed_box| {
             let mut links = BTreeSet::new();
-            grid.tree.each_within(&block.shape.bounds().grown(0.01), |cell| {
+            grid.tree.each_within(&placed_box.shape.bounds().grown(0.01), |cell| {
                 let a = cell as u32;
                 for &b in grid.open.of(a).iter().filter(|&&b| indoors(a) || indoors(b)) {
                     let line = Segment { from: grid.cell(a).centre, to: grid.cell(b).centre };
-                    if cuts(&block.shape, &line) || cuts(&block.shape, &grid.link(a, b).line) {
+                    if cuts(&placed_box.shape, &line)
+                        || cuts(&placed_box.shape, &grid.link(a, b).line)
+                    {
                         links.insert([a.min(b), a.max(b)]);
                     }
                 }
             });
             if !links.is_empty() {
-                doors.push((block, links.into_iter().collect::<Vec<_>>()));
+                doors.push((placed_box, links.into_iter().collect::<Vec<_>>()));
             }
         });
         doors.sort_by_key(|(_, links)| std::cmp::Reverse(links.len()));
@@ -72,23 +74,23 @@ impl<'a> Doors<'a> {
 
     /// All that the layout depends on.
     pub fn numbers(&self) -> impl Iterator<Item = f64> {
-        self.0.iter().flat_map(|(block, _)| {
-            let Cuboid { centre, axes, half_size } = block.shape;
+        self.0.iter().flat_map(|(placed_box, _)| {
+            let Cuboid { centre, axes, half_size } = placed_box.shape;
             let shape = [centre, axes.forward, axes.up, half_size].map(<[f64; 3]>::from);
-            shape.into_iter().flatten().chain(block.surface.transmission)
+            shape.into_iter().flatten().chain(placed_box.surface.transmission)
         })
     }
 
     pub fn layout(&self, space: &Space) -> Layout {
         let (mut passed, mut splitters) = (BTreeMap::new(), BTreeMap::<u32, Vec<&Cuboid>>::new());
-        for (block, links) in &self.0 {
+        for (placed_box, links) in &self.0 {
             for link in links {
                 let share = passed.entry(*link).or_insert([1.0; OCTAVES]);
-                *share = product(share, &octaves_of(&block.surface.transmission));
+                *share = product(share, &octaves_of(&placed_box.surface.transmission));
             }
             let rooms = links.iter().flatten().map(|&cell| space.room_of[cell as usize]);
             for room in rooms.collect::<BTreeSet<_>>() {
-                splitters.entry(room).or_default().push(&block.shape);
+                splitters.entry(room).or_default().push(&placed_box.shape);
             }
         }
         let parts = (0..space.rooms.len() as u32).map(|room| (room, 1.0)).collect();

@@ -1,10 +1,10 @@
-//! Looks beside a straight line: for a way round what blocks it, or for an edge that nearly does.
+//! Looks beside a straight line: for a way round what boxes it, or for an edge that nearly does.
 
 use nalgebra::Vector2;
 
-use super::cut_plane::{AT_END_M, CLEARANCE_M, Sheet, shortest_on};
+use super::cut_plane::{AT_END_M, CLEARANCE_M, CutPlane, shortest_on};
 use crate::geometry::{Axes, Segment, Vec3};
-use crate::scene::Solids;
+use crate::scene::Colliders;
 use crate::world::Surface;
 
 /// A way round is looked for at this distance from the line, and then ever further.
@@ -20,7 +20,7 @@ pub fn ways_aside(line: &Segment) -> [Vec3; 4] {
 
 /// A point to one `side` of `foot`, within `reach_m`, that both ends of `line` see.
 pub fn find_apex(
-    solids: &Solids,
+    colliders: &Colliders,
     line: &Segment,
     foot: Vec3,
     side: Vec3,
@@ -29,7 +29,7 @@ pub fn find_apex(
     std::iter::successors(Some(FIRST_OFFSET_M), |offset_m| Some(offset_m * OFFSET_GROWTH))
         .take_while(|&offset_m| offset_m <= reach_m)
         .map(|offset_m| foot + side * offset_m)
-        .find(|&apex| solids.is_open(line.from, apex) && solids.is_open(apex, line.to))
+        .find(|&apex| colliders.is_open(line.from, apex) && colliders.is_open(apex, line.to))
 }
 
 /// The edge that comes nearest to blocking a clear line.
@@ -41,7 +41,7 @@ pub struct Graze<'a> {
 }
 
 pub fn nearest_graze<'a>(
-    solids: &Solids<'a>,
+    colliders: &Colliders<'a>,
     line: &Segment,
     most_detour_m: f64,
 ) -> Option<Graze<'a>> {
@@ -49,9 +49,9 @@ pub fn nearest_graze<'a>(
     let reach_m = (most_detour_m * (2.0 * length_m + most_detour_m)).sqrt() / 2.0;
     let (end, mut nearest) = (Vector2::new(length_m, 0.0), None::<Graze>);
     for side in &ways_aside(line)[..2] {
-        let (sheet, out) = (Sheet::new(from, to, *side)?, side * reach_m);
-        solids.each_in_window([from - out, to - out, to + out, from + out], |triangle| {
-            let Some([a, b]) = sheet.cut(&triangle) else { return };
+        let (plane, out) = (CutPlane::new(from, to, *side)?, side * reach_m);
+        colliders.each_in_window([from - out, to - out, to + out, from + out], |triangle| {
+            let Some([a, b]) = plane.cut(&triangle) else { return };
             let (tip, foot) = if a.at.y.abs() < b.at.y.abs() { (a, b) } else { (b, a) };
             // A floor that runs beside the line is no edge: the face must hide behind its tip
             // from both ends.
@@ -66,10 +66,10 @@ pub fn nearest_graze<'a>(
             let point = shortest_on(&tip.edge, from, to);
             let detour_m = (point - from).norm() + (to - point).norm() - length_m;
             let seen =
-                from + sheet.offset(tip.at - Vector2::y() * sign * CLEARANCE_M.min(tip.at.y.abs()));
+                from + plane.offset(tip.at - Vector2::y() * sign * CLEARANCE_M.min(tip.at.y.abs()));
             if detour_m < nearest.as_ref().map_or(most_detour_m, |it| it.detour_m)
-                && solids.is_clear(from, seen)
-                && solids.is_clear(seen, to)
+                && colliders.is_clear(from, seen)
+                && colliders.is_clear(seen, to)
             {
                 nearest = Some(Graze { point, detour_m, surface: triangle.surface });
             }

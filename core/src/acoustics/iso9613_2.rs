@@ -1,6 +1,6 @@
 //! Barriers, ground and foliage, after ISO 9613-2:1996. Each gives a factor on power.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level as SimdLevel, dispatch};
 
 use crate::geometry::{Segment, Vec3};
 use crate::math::bands::{BANDS, Bands, CENTRES_HZ, OCTAVES, Octaves, bands_of};
@@ -20,7 +20,7 @@ const DEEPEST_FOLIAGE_M: f64 = 200.0;
 /// first edge and the last, and raises the cap of 20 dB for one edge towards 25 dB for two.
 pub fn screening(detour_m: f64, spacing_m: f64, sound_speed_m_s: f64) -> Bands {
     let (mut passed, centres_hz) = ([0.0; BANDS], &*CENTRES_HZ);
-    dispatch!(Level::new(), _simd => {
+    dispatch!(SimdLevel::new(), _simd => {
         for (passed, hz) in passed.iter_mut().zip(centres_hz) {
             let waves_per_m = (hz * sound_speed_m_s.recip()).max(1.0 / LONGEST_WAVE_M);
             let spacing = (spacing_m * waves_per_m) * (spacing_m * waves_per_m);

@@ -15,7 +15,7 @@ pub mod space;
 mod string_pull;
 
 pub use air::{Air, FASTEST_MACH};
-pub use arrival::{Arrival, End, Reception};
+pub use arrival::{Arrival, Reception, Transducer};
 pub use directions::{OFF_SURFACE_M, scattered, spread_direction};
-pub use propagation::{Propagation, Station};
+pub use propagation::{Endpoint, Propagation};
 pub use reverberation::decay_time_s;

@@ -1,7 +1,7 @@
 //! The arrivals of one pair: through what is in the way, and round it.
 
 use super::air::Air;
-use super::arrival::{Arrival, End};
+use super::arrival::{Arrival, Transducer};
 use super::edges::{find_apex, nearest_graze, ways_aside};
 use super::iso9613_2::{
     GRAZING, Ground, LIT_DETOUR_M, foliage_gain, route_screening, screening, screening_over_ground,
@@ -9,7 +9,7 @@ use super::iso9613_2::{
 use super::string_pull::{shortcut, string_pull};
 use crate::geometry::{Bounds, Segment, Vec3, path_length_m};
 use crate::math::bands::{BANDS, Bands, product};
-use crate::scene::{Crossing, Faces, Solids, Stage, passes_through};
+use crate::scene::{Colliders, Faces, PlacedScenes, WallCrossing, passes_through};
 
 const MOST_ROUTES: usize = 3;
 /// Routes that leave the straight line within 60 degrees of each other go the same way round.
@@ -36,13 +36,13 @@ struct Route {
 }
 
 /// A source, a listener and all that may lie between them.
-pub struct Pair<'a, 'b> {
+pub struct PathFinder<'a, 'b> {
     pub air: &'b Air,
     pub ground: Option<Ground>,
-    pub stage: &'a Stage,
+    pub scenes: &'a PlacedScenes,
     pub world: i64,
-    pub source: &'b End,
-    pub listener: &'b End,
+    pub source: &'b Transducer,
+    pub listener: &'b Transducer,
     /// From the listener to the source, with each moved off any face that it rests on.
     pub probe: Segment,
     /// Searches the level's graph for the points between those two.
@@ -66,42 +66,44 @@ fn is_over_top(side: Vec3) -> bool {
 }
 
 impl Route {
-    fn new(solids: &Solids, points: &[Vec3], line: &Segment, passed: Bands) -> Self {
-        let points = string_pull(solids, points);
+    fn new(colliders: &Colliders, points: &[Vec3], line: &Segment, passed: Bands) -> Self {
+        let points = string_pull(colliders, points);
         Self { length_m: path_length_m(&points), side: side_of(&points, line), points, passed }
     }
 }
 
-impl<'a> Pair<'a, '_> {
+impl<'a> PathFinder<'a, '_> {
     fn line(&self) -> Segment {
         Segment { from: self.listener.position, to: self.source.position }
     }
 
     /// The straight arrival, and any others.
-    pub fn arrivals(&self, walls: &mut Vec<Crossing<'a>>) -> (Arrival, Vec<Arrival>) {
+    pub fn arrivals(&self, walls: &mut Vec<WallCrossing<'a>>) -> (Arrival, Vec<Arrival>) {
         let (line, speed_m_s) = (self.line(), self.air.sound_speed_m_s);
-        let mut solids = self.stage.solids(Some(self.world));
-        solids.ignore_entities([self.source.entity, self.listener.entity]);
+        let mut colliders = self.scenes.colliders(Some(self.world));
+        colliders.ignore_entities([self.source.entity, self.listener.entity]);
         let (mut shell, mut through) = ([1.0; BANDS], [1.0; BANDS]);
         let (mut holders, mut blocked_at) = (Vec::new(), Vec::new());
         // There is no way round a box that holds one end.
-        solids.each_box_near(
+        colliders.each_box_near(
             || line.bounds(),
-            |block| {
-                let crossed = passes_through(&block.shape, &line);
-                if block.shape.holds(line.from) || block.shape.holds(line.to) {
-                    holders.push(block.id);
+            |placed_box| {
+                let crossed = passes_through(&placed_box.shape, &line);
+                if placed_box.shape.holds(line.from) || placed_box.shape.holds(line.to) {
+                    holders.push(placed_box.id);
                     if crossed {
-                        shell = product(&shell, &block.surface.transmission);
+                        shell = product(&shell, &placed_box.surface.transmission);
                     }
-                } else if let Some((enter, leave)) = block.shape.clip(&line).filter(|_| crossed) {
-                    through = product(&through, &block.surface.transmission);
+                } else if let Some((enter, leave)) =
+                    placed_box.shape.clip(&line).filter(|_| crossed)
+                {
+                    through = product(&through, &placed_box.surface.transmission);
                     blocked_at.push(enter.midpoint(leave));
                 }
             },
         );
-        solids.ignored.extend(holders);
-        self.stage.walls(&line, Faces::All, walls);
+        colliders.ignored.extend(holders);
+        self.scenes.walls(&line, Faces::All, walls);
         for wall in &*walls {
             through = product(&through, &wall.surface.transmission);
             blocked_at.push(wall.distance_m / line.span().norm());
@@ -117,7 +119,7 @@ impl<'a> Pair<'a, '_> {
         let straight = [line.from, line.to];
         if blocked_at.is_empty() {
             let graze = (self.reverberance < DROWNS_EDGES)
-                .then(|| nearest_graze(&solids, &line, LIT_DETOUR_M))
+                .then(|| nearest_graze(&colliders, &line, LIT_DETOUR_M))
                 .flatten()
                 .filter(|it| self.is_above_ground(it.point));
             let passed = graze.map_or_else(
@@ -133,7 +135,7 @@ impl<'a> Pair<'a, '_> {
             return (self.arrival(&straight, &product(&passed, &shell)), Vec::new());
         }
 
-        let routes = self.routes(&solids, &blocked_at);
+        let routes = self.routes(&colliders, &blocked_at);
         let screens = routes.iter().map(|route| {
             let bent =
                 route_screening(&route.points, route.length_m, is_over_top(route.side), speed_m_s);
@@ -159,7 +161,7 @@ impl<'a> Pair<'a, '_> {
     }
 
     /// The best few ways round, shortest first. `blocked_at` are shares of the straight line.
-    fn routes(&self, solids: &Solids<'a>, blocked_at: &[f64]) -> Vec<Route> {
+    fn routes(&self, colliders: &Colliders<'a>, blocked_at: &[f64]) -> Vec<Route> {
         let line = self.probe;
         let mut routes = Vec::new();
         let (direct_m, is_drowned) = (line.span().norm(), self.reverberance >= DROWNS_ROUTES);
@@ -175,18 +177,18 @@ impl<'a> Pair<'a, '_> {
         let reach_m = if self.enclosure < 1.0 { (2.0 * direct_m).max(100.0) } else { 8.0 };
         let sides = ways_aside(&line).into_iter().take(sides);
         let mut apexes: Vec<_> =
-            sides.filter_map(|side| find_apex(solids, &line, foot, side, reach_m)).collect();
+            sides.filter_map(|side| find_apex(colliders, &line, foot, side, reach_m)).collect();
         if is_drowned {
             apexes.sort_by_key(|apex| (apex - foot).norm().to_bits());
             apexes.truncate(1);
         }
-        let round = |apex| Route::new(solids, &[line.from, apex, line.to], &line, [1.0; BANDS]);
+        let round = |apex| Route::new(colliders, &[line.from, apex, line.to], &line, [1.0; BANDS]);
         routes.extend(apexes.into_iter().map(round));
         let is_slight = |route: &Route| {
             route.length_m < direct_m + SLIGHT_DETOUR_M && self.is_above_ground(route.points[1])
         };
         if !routes.iter().any(is_slight) {
-            routes.extend(self.route_by_waypoints(solids, &line));
+            routes.extend(self.route_by_waypoints(colliders, &line));
         }
         routes.retain(|route| {
             route
@@ -208,39 +210,40 @@ impl<'a> Pair<'a, '_> {
         distinct
     }
 
-    fn route_by_waypoints(&self, solids: &Solids<'a>, line: &Segment) -> Option<Route> {
+    fn route_by_waypoints(&self, colliders: &Colliders<'a>, line: &Segment) -> Option<Route> {
         let mut points = (self.waypoints)()?;
         points.insert(0, line.from);
         points.push(line.to);
-        shortcut(solids, &mut points);
+        shortcut(colliders, &mut points);
         // The waypoints know the scenes alone. A box on the way is passed, or else gone through.
-        let (mut solids, mut passed, mut leg) = (solids.clone(), [1.0; BANDS], 1);
+        let (mut colliders, mut passed, mut leg) = (colliders.clone(), [1.0; BANDS], 1);
         let count = points.len();
         while leg < points.len() {
             let (stretch, mut crossed) =
                 (Segment { from: points[leg - 1], to: points[leg] }, Vec::new());
-            solids.each_box_crossed(&stretch, |block| crossed.push(block));
+            colliders.each_box_crossed(&stretch, |placed_box| crossed.push(placed_box));
             leg += 1;
-            let Some(block) = crossed.first() else { continue };
+            let Some(placed_box) = crossed.first() else { continue };
             // A waypoint inside the box is no use for getting round it.
-            let skips = block.shape.holds(stretch.to) && leg < points.len();
+            let skips = placed_box.shape.holds(stretch.to) && leg < points.len();
             let stretch = Segment { to: points[leg - usize::from(!skips)], ..stretch };
-            let reach_m = 4.0 * block.shape.radius();
-            let round = |side| find_apex(&solids, &stretch, block.shape.centre, side, reach_m);
+            let reach_m = 4.0 * placed_box.shape.radius();
+            let round =
+                |side| find_apex(&colliders, &stretch, placed_box.shape.centre, side, reach_m);
             match ways_aside(&stretch).into_iter().find_map(round) {
                 Some(apex) if skips => points[leg - 1] = apex,
                 Some(apex) => points.insert(leg - 1, apex),
-                None => crossed.into_iter().for_each(|block| {
-                    passed = product(&passed, &block.surface.transmission);
-                    solids.ignored.push(block.id);
+                None => crossed.into_iter().for_each(|placed_box| {
+                    passed = product(&passed, &placed_box.surface.transmission);
+                    colliders.ignored.push(placed_box.id);
                 }),
             }
         }
         if points.len() != count || passed != [1.0; BANDS] {
-            shortcut(&solids, &mut points);
+            shortcut(&colliders, &mut points);
         }
         // Without a bend, a way through a box is the straight arrival over again.
-        Some(Route::new(&solids, &points, line, passed))
+        Some(Route::new(&colliders, &points, line, passed))
             .filter(|it| it.points.len() > 2 || passed == [1.0; BANDS])
     }
 
@@ -252,10 +255,12 @@ impl<'a> Pair<'a, '_> {
         let closer =
             if points.len() > 2 { air.spreading(spread_m) / air.spreading(length_m) } else { 1.0 };
         arrival.gain = std::array::from_fn(|n| arrival.gain[n] * closer * passed[n]);
-        let (clouds, mut near, mut depth_m) = (self.stage.clouds.get(self.world), Vec::new(), 0.0);
+        let (volumes, mut near, mut depth_m) =
+            (self.scenes.volumes.get(self.world), Vec::new(), 0.0);
         for leg in points.windows(2).map(|it| Segment { from: it[0], to: it[1] }) {
-            clouds.near_segment(&leg, 0.0, &mut near);
-            depth_m += near.iter().map(|&place| clouds.items()[place].foliage_m(&leg)).sum::<f64>();
+            volumes.near_segment(&leg, 0.0, &mut near);
+            depth_m +=
+                near.iter().map(|&index| volumes.items()[index].foliage_m(&leg)).sum::<f64>();
         }
         if depth_m > 0.0 {
             arrival.gain = product(&arrival.gain, &foliage_gain(depth_m));

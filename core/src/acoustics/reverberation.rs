@@ -3,12 +3,12 @@
 use std::f64::consts::PI;
 
 use super::air::Air;
-use super::coupled_rooms::{Balance, Field};
+use super::coupled_rooms::{CoupledRooms, DiffuseField};
 use super::doors::{Doors, Layout};
 use crate::acoustics::space::Space;
 use crate::geometry::Vec3;
 use crate::math::bands::{OCTAVE_OF_1_KHZ, OCTAVES, Octaves, add_scaled, product};
-use crate::math::graph::Lists;
+use crate::math::graph::AdjacencyLists;
 use crate::scene::Derived;
 
 /// Within this distance of an opening, a point takes part in the room beyond it.
@@ -20,14 +20,14 @@ const LEAST_LOSS_M2: f64 = 1e-3;
 
 pub struct Reverberation {
     layout: Layout,
-    /// For each part, places in the layout's openings.
-    openings_of: Lists<u32>,
+    /// For each part, indices in the layout's openings.
+    openings_of: AdjacencyLists<u32>,
     decay_times_s: Vec<f64>,
-    balance: Balance,
+    coupled_rooms: CoupledRooms,
 }
 
 /// Where a source or listener is among the rooms.
-pub struct Presence {
+pub struct RoomBlend {
     /// Parts, with weights that sum to 1.
     weights: Vec<(u32, f64)>,
     /// The square root, so that each end of a pair brings half.
@@ -62,7 +62,7 @@ impl Reverberation {
             decay_time_s(volume_m3 / loss[OCTAVE_OF_1_KHZ], air.sound_speed_m_s)
         };
         let parts = (0..).zip(&layout.parts).map(|(part, &(room, share))| (room, (part, share)));
-        let (parts_of, mut walls) = (Lists::new(space.rooms.len(), parts), Vec::new());
+        let (parts_of, mut walls) = (AdjacencyLists::new(space.rooms.len(), parts), Vec::new());
         for ([a, b], area) in &space.walls {
             for (a, a_share) in parts_of.of(*a) {
                 let piece =
@@ -73,20 +73,23 @@ impl Reverberation {
         let sides = (0..).zip(&layout.openings).flat_map(|(n, it)| it.rooms.map(|part| (part, n)));
         let open = layout.openings.iter().map(|it| (it.rooms, [it.area_m2; OCTAVES]));
         Self {
-            openings_of: Lists::new(losses.len(), sides),
+            openings_of: AdjacencyLists::new(losses.len(), sides),
             decay_times_s: (0..).zip(&losses).map(decay).collect(),
-            balance: Balance::new(losses, open.chain(layout.panels.iter().copied()).chain(walls)),
+            coupled_rooms: CoupledRooms::new(
+                losses,
+                open.chain(layout.panels.iter().copied()).chain(walls),
+            ),
             layout,
         }
     }
 
     /// A room's weight is set by the furthest opening on the best way to it. That is the same
     /// from both sides of a border, so nothing jumps when a point crosses one.
-    pub fn presence(&self, space: &Space, cell: u32, point: Vec3) -> Presence {
+    pub fn blend_at(&self, space: &Space, cell: u32, point: Vec3) -> RoomBlend {
         let own = *self.layout.moved.get(&cell).unwrap_or(&space.room_of[cell as usize]);
         let (mut weights, mut waiting) = (vec![(own, 1.0)], vec![0]);
-        while let Some(place) = waiting.pop() {
-            let (part, weight) = weights[place];
+        while let Some(index) = waiting.pop() {
+            let (part, weight) = weights[index];
             for &opening in self.openings_of.of(part) {
                 let opening = &self.layout.openings[opening as usize];
                 let gap_m = (opening.bounds.nearest(point) - point).norm() - OPENING_MARGIN_M;
@@ -95,14 +98,14 @@ impl Reverberation {
                     continue;
                 }
                 let next = opening.rooms[usize::from(opening.rooms[0] == part)];
-                let place = weights.iter().position(|it| it.0 == next).unwrap_or_else(|| {
+                let index = weights.iter().position(|it| it.0 == next).unwrap_or_else(|| {
                     weights.push((next, 0.0));
                     weights.len() - 1
                 });
                 let weight = (nearness * nearness * nearness).min(weight);
-                if weight > weights[place].1 {
-                    weights[place].1 = weight;
-                    waiting.push(place);
+                if weight > weights[index].1 {
+                    weights[index].1 = weight;
+                    waiting.push(index);
                 }
             }
         }
@@ -122,23 +125,23 @@ impl Reverberation {
         }
         let indoors = weights.iter().any(|it| room(it.0).enclosure > 0.0);
         let enclosure = if indoors { (1.0 - outdoors).max(0.0) } else { 0.0 };
-        Presence { weights, root_reflectance: reflectance.map(f64::sqrt), enclosure, decay_time_s }
+        RoomBlend { weights, root_reflectance: reflectance.map(f64::sqrt), enclosure, decay_time_s }
     }
 
     /// The diffuse power, for a source of power 1 at 1 m. In one room it is the
     /// textbook 16 pi (1 - a) / A.
-    pub fn field(&self, source: &Presence) -> Field {
+    pub fn field(&self, source: &RoomBlend) -> DiffuseField {
         let entering = |&(part, weight): &(u32, f64)| {
             (part, source.root_reflectance.map(|root| root * (16.0 * PI * weight)))
         };
-        self.balance.field(source.weights.iter().map(entering))
+        self.coupled_rooms.field(source.weights.iter().map(entering))
     }
 
     /// What `listener` gets of a `field`.
-    pub fn sample(&self, field: &mut Field, listener: &Presence) -> Octaves {
+    pub fn sample(&self, field: &mut DiffuseField, listener: &RoomBlend) -> Octaves {
         let mut sum = [0.0; OCTAVES];
         for &(part, weight) in &listener.weights {
-            add_scaled(&mut sum, &self.balance.value(field, part), weight);
+            add_scaled(&mut sum, &self.coupled_rooms.value(field, part), weight);
         }
         product(&sum, &listener.root_reflectance)
     }
@@ -153,6 +156,6 @@ impl Derived for Reverberation {
             + size_of_val(panels.as_slice())
             + size_of_val(self.decay_times_s.as_slice())
             + self.openings_of.bytes()
-            + self.balance.bytes()
+            + self.coupled_rooms.bytes()
     }
 }

@@ -2,10 +2,10 @@
 
 use nalgebra::Vector2;
 
-use super::cut_plane::{AT_END_M, CLEARANCE_M, Cut, Sheet, shortest_on};
+use super::cut_plane::{AT_END_M, CLEARANCE_M, Cut, CutPlane, shortest_on};
 use crate::geometry::bvh::GRAZING_M;
 use crate::geometry::{Segment, Vec3};
-use crate::scene::Solids;
+use crate::scene::Colliders;
 
 const LONG_CHAIN: usize = 6;
 const MOST_BENDS_AT_ONCE: usize = 24;
@@ -19,17 +19,22 @@ struct Bend {
 
 /// Appends the bends of a string from `from` to `to` that is let go at `apex`: the convex hull of
 /// all that passes through their triangle.
-fn wrap(solids: &Solids, [from, apex, to]: [Vec3; 3], cuts: &mut Vec<Cut>, bends: &mut Vec<Bend>) {
-    let Some(sheet) = Sheet::new(from, to, apex - from) else { return };
-    let (top, end) = (sheet.flat(apex), sheet.flat(to));
+fn wrap(
+    colliders: &Colliders,
+    [from, apex, to]: [Vec3; 3],
+    cuts: &mut Vec<Cut>,
+    bends: &mut Vec<Bend>,
+) {
+    let Some(plane) = CutPlane::new(from, to, apex - from) else { return };
+    let (top, end) = (plane.flat(apex), plane.flat(to));
     // An edge that a leg just grazes must not be lost to rounding.
     let slack = (GRAZING_M * top.norm(), GRAZING_M * (end - top).norm());
     cuts.clear();
-    solids.each_ridge_in_window(
+    colliders.each_crease_in_window(
         [from, apex, to],
         #[inline(always)]
         |edge| {
-            if let Some(at) = sheet.crossing(&edge)
+            if let Some(at) = plane.crossing(&edge)
                 && (at.y > 0.0)
                     & (top.perp(&at) <= slack.0)
                     & ((end - top).perp(&(at - top)) <= slack.1)
@@ -58,9 +63,9 @@ fn wrap(solids: &Solids, [from, apex, to]: [Vec3; 3], cuts: &mut Vec<Cut>, bends
         let outward = Vector2::new(-way.y, way.x);
         if let Some((cut, before)) = last {
             let lift =
-                sheet.offset((before + outward).try_normalize(1e-9).unwrap_or(-way)) * CLEARANCE_M;
+                plane.offset((before + outward).try_normalize(1e-9).unwrap_or(-way)) * CLEARANCE_M;
             let rail = Segment { from: cut.edge.from + lift, to: cut.edge.to + lift };
-            bends.push(Bend { point: from + sheet.offset(cut.at) + lift, rail: Some(rail) });
+            bends.push(Bend { point: from + plane.offset(cut.at) + lift, rail: Some(rail) });
         }
         let Some(cut) = outermost else { return };
         if bends.len() - first == MOST_BENDS_AT_ONCE {
@@ -77,7 +82,7 @@ fn wrap(solids: &Solids, [from, apex, to]: [Vec3; 3], cuts: &mut Vec<Cut>, bends
 
 /// Drops the points that a straight leg can skip. Of the legs that remain, those are clear that
 /// were so before.
-pub fn shortcut(solids: &Solids, points: &mut Vec<Vec3>) {
+pub fn shortcut(colliders: &Colliders, points: &mut Vec<Vec3>) {
     let (mut kept, mut at) = (1, 0);
     while at + 1 < points.len() {
         // Two at a time, since a nearer point is often hidden where a further one is not.
@@ -85,7 +90,7 @@ pub fn shortcut(solids: &Solids, points: &mut Vec<Vec3>) {
         let mut next = at + 1;
         while let Some(further) = [(next + 2).min(last), next + 1]
             .into_iter()
-            .find(|&further| next < last && solids.is_clear(from, points[further]))
+            .find(|&further| next < last && colliders.is_clear(from, points[further]))
         {
             next = further;
         }
@@ -95,7 +100,7 @@ pub fn shortcut(solids: &Solids, points: &mut Vec<Vec3>) {
 }
 
 /// The taut form of a chain whose legs are clear.
-pub fn string_pull(solids: &Solids, points: &[Vec3]) -> Vec<Vec3> {
+pub fn string_pull(colliders: &Colliders, points: &[Vec3]) -> Vec<Vec3> {
     // Blocks under a kilobyte are much quicker to allocate.
     let (mut bends, mut pulled) = (Vec::with_capacity(12), Vec::with_capacity(12));
     let mut cuts = Vec::with_capacity(16);
@@ -107,8 +112,8 @@ pub fn string_pull(solids: &Solids, points: &[Vec3]) -> Vec<Vec3> {
         for pair in bends[1..].windows(2) {
             let (from, to) = (pulled[pulled.len() - 1].point, pair[1].point);
             if !is_long {
-                wrap(solids, [from, pair[0].point, to], &mut cuts, &mut pulled);
-            } else if !solids.is_clear(from, to) {
+                wrap(colliders, [from, pair[0].point, to], &mut cuts, &mut pulled);
+            } else if !colliders.is_clear(from, to) {
                 pulled.push(pair[0]);
             }
         }
@@ -116,19 +121,19 @@ pub fn string_pull(solids: &Solids, points: &[Vec3]) -> Vec<Vec3> {
         bends.clear();
         std::mem::swap(&mut bends, &mut pulled);
         // One apex is taut at once, unless its bends then slide out of its plane.
-        if is_long || !slide(solids, &mut bends) && !had_several {
+        if is_long || !slide(colliders, &mut bends) && !had_several {
             break;
         }
     }
     let pulled: Vec<Vec3> = bends.iter().map(|bend| bend.point).collect();
     // Rounding may hide an edge from the hull. A slack route is better than one through a wall.
-    let is_clear = pulled.windows(2).all(|leg| solids.is_clear(leg[0], leg[1]));
+    let is_clear = pulled.windows(2).all(|leg| colliders.is_clear(leg[0], leg[1]));
     if is_clear { pulled } else { points.to_vec() }
 }
 
 /// Moves each bend along its edge to where the route is shortest. The two edges of one wall move
 /// together, since each alone would hold the other back. Says whether any moved.
-fn slide(solids: &Solids, bends: &mut [Bend]) -> bool {
+fn slide(colliders: &Colliders, bends: &mut [Bend]) -> bool {
     let (mut first, mut moved) = (1, false);
     while first + 1 < bends.len() {
         let (from, point) = (bends[first - 1].point, bends[first].point);
@@ -141,9 +146,9 @@ fn slide(solids: &Solids, bends: &mut [Bend]) -> bool {
             .map(|n| bends[n].rail.map_or(bends[n].point, |it| shortest_on(&it, from, to)));
         let length_m = |a: Vec3, b: Vec3| (a - from).norm() + (b - a).norm() + (to - b).norm();
         if length_m(a, b) < length_m(point, bends[last].point) - 1e-3
-            && solids.is_clear(from, a)
-            && solids.is_clear(b, to)
-            && (!paired || solids.is_clear(a, b))
+            && colliders.is_clear(from, a)
+            && colliders.is_clear(b, to)
+            && (!paired || colliders.is_clear(a, b))
         {
             (bends[first].point, bends[last].point, moved) = (a, b, true);
         }

@@ -10,7 +10,7 @@ use super::rays::{measure_enclosure, trace_rays};
 use super::render::Ears;
 use super::setting::Setting;
 use super::shoebox::Shoebox;
-use crate::acoustics::{End, Propagation};
+use crate::acoustics::{Propagation, Transducer};
 use crate::base::error::Result;
 use crate::base::limits::check_limit;
 use crate::base::reflect::Record;
@@ -27,7 +27,7 @@ pub fn auralize(request: &AuralizeRequest, context: &Context) -> Result<Auralize
     let (dry, rate_hz) = dry_sound(request, limits)?;
     let propagation = Propagation::new(*frame, environment)?;
     let air = &propagation.air;
-    let (from, to) = (End::of_sound(source, *frame), End::of_agent(listener, *frame));
+    let (from, to) = (Transducer::of_sound(source, *frame), Transducer::of_agent(listener, *frame));
     let longest_m = (from.position - to.position).norm() + request.duration * air.sound_speed_m_s;
     let ears = Ears {
         head: request.binaural.then(|| listener.head(*frame)),
@@ -42,14 +42,14 @@ pub fn auralize(request: &AuralizeRequest, context: &Context) -> Result<Auralize
         (most_samples * OCTAVES as f64).max(most_samples + (dry.len() * ears.count()) as f64)
     )?;
 
-    let stage = context.place_scenes(*frame, &request.scenes, environment)?;
-    let mut solids = stage.solids(Some(listener.world));
-    solids.ignore_entities([from.entity, to.entity]);
-    let triangles = solids.triangles();
+    let scenes = context.place_scenes(*frame, &request.scenes, environment)?;
+    let mut colliders = scenes.colliders(Some(listener.world));
+    colliders.ignore_entities([from.entity, to.entity]);
+    let triangles = colliders.triangles();
     let [source_end, listener_end] =
-        [from, to].map(|end| End { position: solids.off_faces(end.position), ..end });
+        [from, to].map(|end| Transducer { position: colliders.off_faces(end.position), ..end });
     let setting = Setting {
-        solids,
+        colliders,
         air,
         source: source_end,
         listener: listener_end,
@@ -83,7 +83,7 @@ pub fn auralize(request: &AuralizeRequest, context: &Context) -> Result<Auralize
             }
         }
         AuralizeMethod::Paths => {
-            path_echogram(&setting, &propagation, &stage, listener.world, &eyring)
+            path_echogram(&setting, &propagation, &scenes, listener.world, &eyring)
         }
     };
 

@@ -2,7 +2,7 @@
 
 use crate::geometry::Vec3;
 use crate::math::bands::Octaves;
-use crate::math::graph::Lists;
+use crate::math::graph::AdjacencyLists;
 use crate::runtime::cancellation::stop_if_cancelled;
 
 /// The time step of a response's energy.
@@ -33,8 +33,8 @@ pub fn by_distance(mut pulses: Vec<Pulse>) -> Vec<Pulse> {
     let (count, furthest_m) = (pulses.len(), distances_m.iter().copied().fold(1.0, f64::max));
     let bins_per_m = count as f64 / furthest_m;
     let bins = distances_m.iter().map(|distance_m| (distance_m * bins_per_m) as u32).zip(0..);
-    let mut order = Lists::new(count + 1, bins)
-        .into_sorted(|&place: &u32| distances_m[place as usize].to_bits());
+    let mut order = AdjacencyLists::new(count + 1, bins)
+        .into_sorted(|&index: &u32| distances_m[index as usize].to_bits());
     stop_if_cancelled();
     for first in 0..count {
         let (held, mut to) = (pulses[first], first);

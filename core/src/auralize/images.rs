@@ -70,7 +70,7 @@ fn mirrors(triangles: &[Triangle]) -> Vec<Mirror> {
     planes.into_values().map(mirror).collect()
 }
 
-struct Search<'a> {
+struct BeamTracer<'a> {
     setting: &'a Setting<'a>,
     mirrors: &'a [Mirror],
     order: usize,
@@ -89,7 +89,7 @@ pub fn image_sources(setting: &Setting, triangles: &[Triangle], order: u32) -> R
     let mirrors = if order == 0 { Vec::new() } else { mirrors(triangles) };
     // The first two orders test every mirror, and every pair of them.
     check_limit!(setting.limits, reflections, (mirrors.len() as u64).pow(order.min(2)))?;
-    let mut search = Search {
+    let mut tracer = BeamTracer {
         setting,
         mirrors: &mirrors,
         order: order as usize,
@@ -100,9 +100,9 @@ pub fn image_sources(setting: &Setting, triangles: &[Triangle], order: u32) -> R
         tests: 0,
         pulses: Vec::new(),
     };
-    search.pulses.extend(search.path());
-    search.branch(setting.source.position, 0)?;
-    Ok(search.pulses)
+    tracer.pulses.extend(tracer.path());
+    tracer.branch(setting.source.position, 0)?;
+    Ok(tracer.pulses)
 }
 
 /// For pulses that are sorted by distance.
@@ -117,7 +117,7 @@ pub fn without_repeats(pulses: Vec<Pulse>) -> Vec<Pulse> {
     kept
 }
 
-impl Search<'_> {
+impl BeamTracer<'_> {
     /// Mirrors `image`, whose beam is `sides[first_side..]`, in all that the beam reaches.
     fn branch(&mut self, image: Vec3, first_side: usize) -> Result<()> {
         if self.chain.len() == self.order {
@@ -204,7 +204,7 @@ impl Search<'_> {
 
     /// The path by the mirrors of the chain, if they are there and nothing is in the way.
     fn path(&self) -> Option<Pulse> {
-        let Setting { solids, source, listener, .. } = self.setting;
+        let Setting { colliders, source, listener, .. } = self.setting;
         let (mut at, mut from, mut gains) = (listener.position, listener.position, [1.0; OCTAVES]);
         for (Mirror { plane, corners }, image) in self.chain.iter().rev() {
             let (near, far) = (plane.height(&at), plane.height(image));
@@ -217,7 +217,7 @@ impl Search<'_> {
             let (spot, off) =
                 (at + inward * OFF_MIRROR_M, plane.normal * -far.signum() * OFF_MIRROR_M);
             let mut surface = None;
-            solids.each_contact(
+            colliders.each_contact(
                 &Segment { from: spot + off * 10.0, to: spot - off * 10.0 },
                 |contact| {
                     if contact.normal.dot(&plane.normal).abs() > 0.999 {
@@ -226,7 +226,7 @@ impl Search<'_> {
                 },
             );
             gains = product(&gains, &surface?.absorption.map(|share| (1.0 - share).sqrt()));
-            if !solids.is_clear(from, spot + off) {
+            if !colliders.is_clear(from, spot + off) {
                 return None;
             }
             from = spot + off;
@@ -234,7 +234,7 @@ impl Search<'_> {
         let leaving = (at - source.position).try_normalize(0.0).unwrap_or_default();
         let image = self.chain.last().map_or(source.position, |last| last.1);
         let gains = product(&gains, &self.setting.emitted(leaving));
-        solids
+        colliders
             .is_clear(from, source.position)
             .then(|| self.setting.pulse(image, gains, self.chain.len() as u32))
     }

@@ -2,21 +2,21 @@
 
 use super::echogram::{BIN_S, Echogram, Pulse, by_distance};
 use super::setting::Setting;
-use crate::acoustics::{Propagation, Station};
+use crate::acoustics::{Endpoint, Propagation};
 use crate::math::bands::{OCTAVES, Octaves, octaves_of, product};
-use crate::scene::Stage;
+use crate::scene::PlacedScenes;
 
 /// The arrivals of Hear, and its diffuse field as a tail that dies away in `decay_times_s`.
 pub fn path_echogram(
     setting: &Setting,
     propagation: &Propagation,
-    stage: &Stage,
+    scenes: &PlacedScenes,
     world: i64,
     decay_times_s: &Octaves,
 ) -> Echogram {
     let [source, listener] =
-        [&setting.source, &setting.listener].map(|end| Station::new(end.clone(), world));
-    let reception = propagation.receive(stage, &source, &listener, &mut Vec::new());
+        [&setting.source, &setting.listener].map(|end| Endpoint::new(end.clone(), world));
+    let reception = propagation.receive(scenes, &source, &listener, &mut Vec::new());
     let arrivals = reception.arrivals().filter(|it| it.distance_m <= setting.longest_m);
     let pulses = arrivals.map(|it| Pulse {
         distance_m: it.distance_m,

@@ -128,30 +128,30 @@ pub fn play(
         return Ok((0..).zip(response).map(|(ear, channel)| through(ear, dry, channel)).collect());
     }
 
-    let flight = Flight::new(setting, ears, dry)?;
+    let path = MovingPath::new(setting, ears, dry)?;
     let (straight, rest): (Vec<_>, Vec<_>) =
         echogram.pulses.iter().copied().partition(|pulse| pulse.order == 0);
-    let open = flight.open_gains(setting.source.position - setting.listener.position);
+    let open = path.open_gains(setting.source.position - setting.listener.position);
     // What is in the way, and what the level returns, stay as they are at the start.
     let passed = straight
         .first()
         .map_or([0.0; OCTAVES], |it| std::array::from_fn(|n| it.gains[n] / open[n].max(1e-100)));
     let rest = ears.render(&Echogram { pulses: rest, diffuse: echogram.diffuse.clone() }, setting);
-    let lead = (flight.at(0.0).1.norm() / ears.sound_speed_m_s * ears.rate_hz) as usize;
-    let swept: Vec<f64> = (lead.min(flight.length - 1)..flight.length)
-        .map(|n| flight.sample(n as f64 / ears.rate_hz))
+    let lead = (path.at(0.0).1.norm() / ears.sound_speed_m_s * ears.rate_hz) as usize;
+    let swept: Vec<f64> = (lead.min(path.length - 1)..path.length)
+        .map(|n| path.sample(n as f64 / ears.rate_hz))
         .collect();
     let channel = |(ear, rest): (usize, &Vec<f64>)| {
         let (mut gains, mut lag_s) = ([0.0; OCTAVES], 0.0);
-        let octaves = (0..flight.length).map(|n| {
+        let octaves = (0..path.length).map(|n| {
             let time_s = n as f64 / ears.rate_hz;
             if n % GAIN_STEP == 0 {
                 stop_if_cancelled();
-                let (offset, shade) = (flight.at(time_s).1, ears.shading(ear, flight.at(time_s).1));
+                let (offset, shade) = (path.at(time_s).1, ears.shading(ear, path.at(time_s).1));
                 (gains, lag_s) =
-                    (product(&product(&flight.open_gains(offset), &passed), &shade.0), shade.1);
+                    (product(&product(&path.open_gains(offset), &passed), &shade.0), shade.1);
             }
-            let sample = flight.sample(time_s - lag_s);
+            let sample = path.sample(time_s - lag_s);
             gains.map(|gain| gain * sample)
         });
         let (direct, mut all) =
@@ -165,7 +165,7 @@ pub fn play(
 
 /// The straight path between ends that keep their velocities. Its changing delay is the Doppler
 /// sweep.
-struct Flight<'a> {
+struct MovingPath<'a> {
     setting: &'a Setting<'a>,
     dry: &'a [f64],
     rate_hz: f64,
@@ -181,7 +181,7 @@ fn travel_time_s(offset: Vec3, velocity: Vec3, sound_speed_m_s: f64) -> f64 {
     (away + (away * away + closing * offset.norm_squared()).sqrt()) / closing
 }
 
-impl<'a> Flight<'a> {
+impl<'a> MovingPath<'a> {
     fn new(setting: &'a Setting, ears: &Ears, dry: &'a [f64]) -> Result<Self> {
         let Setting { source, listener, air, .. } = setting;
         let velocities = [source, listener]

@@ -38,7 +38,7 @@ pub fn measure_enclosure(setting: &Setting) -> Enclosure {
         let mut draws = Draws::new(0, Purpose::Scattering, &[walk as i64]);
         let (mut at, mut way) = (setting.source.position, spread_direction(walk, WALKS.0));
         for step in 0..WALKS.1 {
-            let Some((contact, length_m)) = setting.solids.cast(at, way, HORIZON_M) else {
+            let Some((contact, length_m)) = setting.colliders.cast(at, way, HORIZON_M) else {
                 escapes += 1.0;
                 break;
             };
@@ -108,14 +108,14 @@ fn follow(setting: &Setting, ray: usize, count: usize, bins: &mut Vec<Octaves>) 
     let mut power = setting.emitted(way).map(|pressure| pressure * pressure);
     let (mut travelled_m, mut mirrored) = (0.0, false);
     let mut deliver = |from: Vec3, distance_m: f64, power: &Octaves, share: f64| {
-        if distance_m <= setting.longest_m && setting.solids.is_clear(from, listener) {
+        if distance_m <= setting.longest_m && setting.colliders.is_clear(from, listener) {
             let bin = (distance_m / (setting.air.sound_speed_m_s * BIN_S)) as usize;
             bins.resize(bins.len().max(bin + 1), [0.0; OCTAVES]);
             add_scaled(&mut bins[bin], power, share);
         }
     };
     for bounce in 1..MOST_BOUNCES {
-        let hit = setting.solids.cast(at, way, setting.longest_m - travelled_m);
+        let hit = setting.colliders.cast(at, way, setting.longest_m - travelled_m);
         let (length_m, along_m) =
             (hit.map_or(f64::INFINITY, |hit| hit.1), (listener - at).dot(&way));
         // The ray is caught where it passes nearest, by the disc that faces it.

@@ -3,7 +3,7 @@
 use std::f64::consts::{PI, SQRT_2};
 use std::sync::LazyLock;
 
-use fearless_simd::{Level, dispatch, f64x8, prelude::*};
+use fearless_simd::{Level as SimdLevel, dispatch, f64x8, prelude::*};
 
 use super::echogram::{BIN_S, Echogram, Pulse};
 use super::setting::Setting;
@@ -22,7 +22,7 @@ const PULSES_AT_ONCE: usize = 1 << 16;
 
 /// A Hann-windowed sinc at a place between samples: the first sample that it covers, and its taps.
 #[inline(always)]
-pub fn sinc_at(place: f64) -> (isize, &'static [f64; TAPS]) {
+pub fn sinc_at(position: f64) -> (isize, &'static [f64; TAPS]) {
     static KERNELS: LazyLock<Vec<[f64; TAPS]>> = LazyLock::new(|| {
         let tap = |x: f64| {
             let window = 0.5 + 0.5 * libm::cos(2.0 * PI * x / TAPS as f64);
@@ -33,7 +33,7 @@ pub fn sinc_at(place: f64) -> (isize, &'static [f64; TAPS]) {
         };
         (0..PHASES).map(|phase| std::array::from_fn(|n| tap(offset(n, phase)))).collect()
     });
-    let steps = (place * PHASES as f64 + 0.5).floor() as isize;
+    let steps = (position * PHASES as f64 + 0.5).floor() as isize;
     (
         steps.div_euclid(PHASES as isize) + 1 - (TAPS / 2) as isize,
         &KERNELS[steps.rem_euclid(PHASES as isize) as usize],
@@ -81,7 +81,7 @@ impl Ears {
             let mut octaves = vec![[0.0; OCTAVES]; length];
             for pulses in echogram.pulses.chunks(PULSES_AT_ONCE) {
                 stop_if_cancelled();
-                dispatch!(Level::new(), simd => self.add_pulses(simd, ear, pulses, &mut octaves));
+                dispatch!(SimdLevel::new(), simd => self.add_pulses(simd, ear, pulses, &mut octaves));
             }
             let shade = if self.head.is_some() { relative(diffuse_gain()) } else { [1.0; OCTAVES] };
             let (mut draws, per_bin) = (setting.draws(Purpose::Noise, ear), BIN_S * self.rate_hz);
@@ -121,7 +121,7 @@ impl Ears {
         let edges_hz = octaves_of(&CENTRES_HZ).map(|hz| hz * SQRT_2);
         // A fourth-order Butterworth filter, run both ways so that it delays nothing.
         let sections = [0.541_196_1, 1.306_563].map(|q| LowPass::new(&edges_hz, q, self.rate_hz));
-        dispatch!(Level::new(), _simd => {
+        dispatch!(SimdLevel::new(), _simd => {
             let mut states = [[[0.0; OCTAVES]; 2]; 2];
             for sample in &mut octaves {
                 let steps = std::array::from_fn(|n| sample[n] - sample.get(n + 1).unwrap_or(&0.0));

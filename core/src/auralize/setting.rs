@@ -1,21 +1,21 @@
 //! What every method of Auralize works from.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level as SimdLevel, dispatch};
 
 use super::echogram::Pulse;
-use crate::acoustics::{Air, End};
+use crate::acoustics::{Air, Transducer};
 use crate::base::limits::Limits;
 use crate::geometry::Vec3;
 use crate::math::bands::{OCTAVES, Octaves, octaves_of};
 use crate::math::random::{Draws, Purpose};
-use crate::scene::Solids;
+use crate::scene::Colliders;
 
 /// What every method works from.
 pub struct Setting<'a> {
-    pub solids: Solids<'a>,
+    pub colliders: Colliders<'a>,
     pub air: &'a Air,
-    pub source: End,
-    pub listener: End,
+    pub source: Transducer,
+    pub listener: Transducer,
     /// No path is longer.
     pub longest_m: f64,
     pub seed: u64,
@@ -29,8 +29,10 @@ impl Setting<'_> {
 
     /// The share of pressure that the source sends along the unit vector `leaving`.
     pub fn emitted(&self, leaving: Vec3) -> Octaves {
-        let beam = self.source.beam.as_ref();
-        beam.map_or([1.0; OCTAVES], |beam| octaves_of(&beam.gain(leaving)).map(f64::sqrt))
+        let directivity = self.source.directivity.as_ref();
+        directivity.map_or([1.0; OCTAVES], |directivity| {
+            octaves_of(&directivity.gain(leaving)).map(f64::sqrt)
+        })
     }
 
     /// From an image of the source, of whose pressure the walls have left `gains`.
@@ -48,7 +50,7 @@ impl Setting<'_> {
         let decay_per_m = self.air.octave_decay_per_m().map(|decay| decay / 2.0);
         let steepest = decay_per_m.into_iter().fold(0.0, f64::max);
         let (mut at_m, mut left) = (1.0, [1.0; OCTAVES]);
-        dispatch!(Level::new(), _simd => for pulse in pulses.iter_mut() {
+        dispatch!(SimdLevel::new(), _simd => for pulse in pulses.iter_mut() {
             let step_m = pulse.distance_m - at_m;
             if (step_m * steepest).abs() > 0.01 {
                 at_m = pulse.distance_m;

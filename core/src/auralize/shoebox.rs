@@ -98,7 +98,7 @@ impl Shoebox {
                     let bounces = (i.abs() + j.abs() + k.abs()) as u32;
                     let mut pulse =
                         setting.pulse(Vec3::new(*x, *y, *z), product(&gains, z_gains), bounces);
-                    if setting.source.beam.is_some() {
+                    if setting.source.directivity.is_some() {
                         let flips =
                             Vec3::from([i, j, k].map(|n| if n % 2 == 0 { -1.0 } else { 1.0 }));
                         pulse.gains = product(

@@ -8,7 +8,7 @@ use crate::base::limits::Limits;
 use crate::formats::gltf::{read_gltf, split_gltf};
 
 /// Reads glTF, GLB or OBJ, whichever the bytes are. `tag` is asked about each name in the file.
-pub fn read_level(
+pub fn read_level_file(
     bytes: &[u8],
     buffers: &[Buffer],
     tag: &mut dyn FnMut(&str) -> Tag,

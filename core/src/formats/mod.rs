@@ -8,5 +8,5 @@ mod obj;
 mod text;
 
 pub use audio::{Recording, read_audio, read_audio_instead_of};
-pub use level_file::read_level;
+pub use level_file::read_level_file;
 pub use mesh::{Buffer, Tag, UNTAGGED};

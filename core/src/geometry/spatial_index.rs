@@ -8,9 +8,9 @@ use super::vector::{Segment, Vec3};
 const LEAF_SIZE: usize = 8;
 
 /// Items in a tree of median splits. Queries may visit more than they ask for, never fewer.
-pub struct Index<T> {
+pub struct SpatialIndex<T> {
     items: Vec<T>,
-    /// Places in `items`, grouped by leaf.
+    /// Indices in `items`, grouped by leaf.
     order: Vec<usize>,
     /// Depth first.
     nodes: Vec<Node>,
@@ -25,20 +25,20 @@ struct Node {
 }
 
 /// The numbers of `points`, with those that are near each other together.
-pub fn order_by_place(points: impl ExactSizeIterator<Item = Vec3>) -> Vec<usize> {
+pub fn spatial_order(points: impl ExactSizeIterator<Item = Vec3>) -> Vec<usize> {
     if points.len() <= LEAF_SIZE {
         return (0..points.len()).collect();
     }
-    Index::new(points.collect(), |&point| Bounds { low: point, high: point }).order
+    SpatialIndex::new(points.collect(), |&point| Bounds { low: point, high: point }).order
 }
 
-impl<T> Default for Index<T> {
+impl<T> Default for SpatialIndex<T> {
     fn default() -> Self {
         Self { items: Vec::new(), order: Vec::new(), nodes: Vec::new() }
     }
 }
 
-impl<T> Index<T> {
+impl<T> SpatialIndex<T> {
     pub fn new(items: Vec<T>, bounds_of: impl Fn(&T) -> Bounds) -> Self {
         let bounds: Vec<Bounds> = items.iter().map(bounds_of).collect();
         let mut index = Self { order: (0..items.len()).collect(), items, nodes: Vec::new() };
@@ -68,9 +68,9 @@ impl<T> Index<T> {
         &self.items
     }
 
-    /// Visits places in [`Self::items`], in no particular order.
+    /// Visits indices in [`Self::items`], in no particular order.
     #[inline]
-    fn each_place(&self, wanted: impl Fn(&Bounds) -> bool, mut visit: impl FnMut(&[usize])) {
+    fn each_index(&self, wanted: impl Fn(&Bounds) -> bool, mut visit: impl FnMut(&[usize])) {
         let mut next = 0;
         while let Some(node) = self.nodes.get(next) {
             if wanted(&node.bounds) {
@@ -82,10 +82,10 @@ impl<T> Index<T> {
         }
     }
 
-    /// Fills `found` with such places, rising.
+    /// Fills `found` with such indices, rising.
     fn find(&self, wanted: impl Fn(&Bounds) -> bool, found: &mut Vec<usize>) {
         found.clear();
-        self.each_place(wanted, |places| found.extend(places));
+        self.each_index(wanted, |indices| found.extend(indices));
         found.sort_unstable();
     }
 
@@ -100,8 +100,8 @@ impl<T> Index<T> {
     /// In no particular order.
     #[inline]
     pub fn each_where(&self, wanted: impl Fn(&Bounds) -> bool, mut visit: impl FnMut(&T)) {
-        let visit = |places: &[usize]| places.iter().for_each(|&place| visit(&self.items[place]));
-        self.each_place(wanted, visit);
+        let visit = |indices: &[usize]| indices.iter().for_each(|&index| visit(&self.items[index]));
+        self.each_index(wanted, visit);
     }
 
     pub fn near_bounds(&self, wanted: &Bounds, found: &mut Vec<usize>) {

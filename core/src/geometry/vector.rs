@@ -70,8 +70,8 @@ impl Axes {
 
     pub fn direction(&self, angles: Angles) -> Vec3 {
         let (left, ahead) = libm::sincos(angles.azimuth_deg.to_radians());
-        let (up, level) = libm::sincos(angles.elevation_deg.to_radians());
-        self.global(Vec3::new(ahead * level, left * level, up))
+        let (up, horizontal) = libm::sincos(angles.elevation_deg.to_radians());
+        self.global(Vec3::new(ahead * horizontal, left * horizontal, up))
     }
 }
 

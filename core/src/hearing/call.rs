@@ -3,7 +3,7 @@
 use std::f64::consts::SQRT_2;
 
 use super::api::{HearRequest, HearResponse, Hearing};
-use super::soundscape::{Heard, HearingScratch, Listener, Question, Soundscape};
+use super::soundscape::{Heard, HearingScratch, ListenOptions, Listener, Soundscape};
 use crate::base::error::Result;
 use crate::base::limits::check_limit;
 use crate::base::reflect::Record;
@@ -76,13 +76,13 @@ pub fn each_heard<R: Send>(
         sounds,
         if request.scenes.is_empty() { 0 } else { request.sounds.len() }
     )?;
-    let stage = context.place_scenes(request.frame, &request.scenes, &request.environment)?;
+    let scenes = context.place_scenes(request.frame, &request.scenes, &request.environment)?;
     // Setting up a listener costs about as much as a few dozen pairs.
     let work = pairs + 32 * agents.len() as u64;
     context.agent_rows(&agents, work, |index, scratch: &mut HearingScratch, rows| {
         let listener = Listener::new(agents[index], request.frame, soundscape.air());
-        let question = Question { explain: request.explain, now_s: None, concerns: &|_| true };
-        soundscape.listen(&stage, &listener, &question, scratch, |heard| {
+        let options = ListenOptions { explain: request.explain, now_s: None, concerns: &|_| true };
+        soundscape.listen(&scenes, &listener, &options, scratch, |heard| {
             rows.push(row(&listener, &heard))
         });
     })

@@ -2,7 +2,7 @@
 
 use std::ops::AddAssign;
 
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::{Level as SimdLevel, Simd, dispatch};
 
 use super::intelligibility::intelligibility;
 use super::masking::{Moment, Overlaps, Span, Summand};
@@ -62,12 +62,12 @@ impl Incoming {
 /// A sound's excitation of the left and right ear, and its power in the field.
 #[derive(Clone)]
 #[repr(align(64))]
-struct Imprint {
+struct Excited {
     ears: [Excitation; 2],
     field: Bands,
 }
 
-impl Summand for Imprint {
+impl Summand for Excited {
     #[inline(always)]
     fn add(&mut self, other: &Self) {
         for (sum, more) in self.ears.iter_mut().zip(&other.ears) {
@@ -135,8 +135,8 @@ pub struct Detector {
     cochleas: Vec<[Bands; 2]>,
     spans: Vec<Option<Span>>,
     /// The incoming sounds, then the ambient.
-    imprints: Vec<Imprint>,
-    overlaps: Overlaps<Imprint>,
+    excited: Vec<Excited>,
+    overlaps: Overlaps<Excited>,
     pub verdicts: Vec<Verdict>,
 }
 
@@ -149,17 +149,17 @@ impl Detector {
         incoming: &[Incoming],
         now_s: Option<f64>,
     ) {
-        dispatch!(Level::new(), simd => self.excite(simd, sensitivity, ambient, incoming));
-        let Self { spans, imprints, overlaps, verdicts, .. } = self;
+        dispatch!(SimdLevel::new(), simd => self.excite(simd, sensitivity, ambient, incoming));
+        let Self { spans, excited, overlaps, verdicts, .. } = self;
         spans.clear();
         spans.extend(incoming.iter().map(|sound| sound.span));
         verdicts.clear();
         verdicts
             .resize(incoming.len(), Verdict { detectability: -1.0, moment: None, noise: *ambient });
-        overlaps.each_moment(now_s, spans, imprints, &imprints[incoming.len()], |moment, noise| {
-            let signal = &imprints[moment.sound].ears;
+        overlaps.each_moment(now_s, spans, excited, &excited[incoming.len()], |moment, noise| {
+            let signal = &excited[moment.sound].ears;
             let detectability =
-                dispatch!(Level::new(), _simd => sensitivity.detectability(signal, &noise.ears));
+                dispatch!(SimdLevel::new(), _simd => sensitivity.detectability(signal, &noise.ears));
             if detectability > verdicts[moment.sound].detectability {
                 verdicts[moment.sound] =
                     Verdict { detectability, moment: Some(moment), noise: noise.field };
@@ -167,7 +167,7 @@ impl Detector {
         });
     }
 
-    /// Tunes the filters to the total, and fills `imprints`.
+    /// Tunes the filters to the total, and fills `excited`.
     #[inline(always)]
     fn excite<S: Simd>(
         &mut self,
@@ -188,13 +188,13 @@ impl Detector {
         for (bank, total) in self.banks.iter_mut().zip(&totals) {
             bank.tune(simd, &sensitivity.widths, total);
         }
-        self.imprints.clear();
+        self.excited.clear();
         for (sound, powers) in incoming.iter().zip(&self.cochleas) {
-            self.imprints.push(imprint(simd, &self.banks, sensitivity, sound, powers));
+            self.excited.push(excite_sound(simd, &self.banks, sensitivity, sound, powers));
         }
         let ears = excite(simd, &self.banks, &diffuse);
         self.cochleas.push(diffuse);
-        self.imprints.push(Imprint { ears, field: *ambient });
+        self.excited.push(Excited { ears, field: *ambient });
     }
 
     /// The sounds that mask a judged one at its clearest moment.
@@ -206,14 +206,14 @@ impl Detector {
     }
 
     fn noise(&self, sound: usize) -> [Excitation; 2] {
-        let mut noise = self.imprints[self.spans.len()].clone();
-        self.maskers(sound).for_each(|masker| noise.add(&self.imprints[masker]));
+        let mut noise = self.excited[self.spans.len()].clone();
+        self.maskers(sound).for_each(|masker| noise.add(&self.excited[masker]));
         noise.ears
     }
 
     /// Of the judged sound number `sound`, at its clearest moment.
     pub fn patterns(&self, sensitivity: &Sensitivity, sound: usize) -> Patterns {
-        sensitivity.patterns(&self.imprints[sound].ears, &self.noise(sound))
+        sensitivity.patterns(&self.excited[sound].ears, &self.noise(sound))
     }
 
     /// Of the judged sound number `sound`, taken as speech, at its clearest moment.
@@ -227,13 +227,13 @@ impl Detector {
 
     /// Whether `other` would be heard in the place of the judged sound number `sound`.
     pub fn would_hear(&self, sensitivity: &Sensitivity, sound: usize, other: &Incoming) -> bool {
-        let other = dispatch!(Level::new(), simd => imprint(simd, &self.banks, sensitivity, other, &other.at_cochleas(sensitivity)));
+        let other = dispatch!(SimdLevel::new(), simd => excite_sound(simd, &self.banks, sensitivity, other, &other.at_cochleas(sensitivity)));
         sensitivity.detectability(&other.ears, &self.noise(sound)) >= 1.0
     }
 
     /// The masker is whatever is strongest in the filter where the sound comes nearest to being heard.
     pub fn hindrance(&self, sensitivity: &Sensitivity, sound: usize) -> Hindrance {
-        let signal = &self.imprints[sound].ears;
+        let signal = &self.excited[sound].ears;
         if sensitivity.detectability(signal, &[[0.0; FILTERS]; 2]) < 1.0 {
             return Hindrance::Threshold;
         }
@@ -242,7 +242,7 @@ impl Detector {
         let ratios = ratios.as_flattened();
         let clearest =
             (0..ratios.len()).max_by(|&a, &b| ratios[a].total_cmp(&ratios[b])).unwrap_or(0);
-        let strength = |other: usize| self.imprints[other].ears.as_flattened()[clearest];
+        let strength = |other: usize| self.excited[other].ears.as_flattened()[clearest];
         match self.maskers(sound).max_by(|&a, &b| strength(a).total_cmp(&strength(b))) {
             Some(masker) if strength(masker) > strength(self.spans.len()) => {
                 Hindrance::Sound(masker)
@@ -253,13 +253,13 @@ impl Detector {
 }
 
 #[inline(always)]
-fn imprint<S: Simd>(
+fn excite_sound<S: Simd>(
     simd: S,
     banks: &[FilterBank; 2],
     sensitivity: &Sensitivity,
     sound: &Incoming,
     cochleas: &[Bands; 2],
-) -> Imprint {
+) -> Excited {
     let field = sound.integrated_field();
     let ears = match sound.tone {
         None => excite(simd, banks, cochleas),
@@ -274,5 +274,5 @@ fn imprint<S: Simd>(
             })
         }
     };
-    Imprint { ears, field }
+    Excited { ears, field }
 }

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level as SimdLevel, dispatch};
 
 /// The ear's integration time (Plomp & Bouman 1959; Poulsen 1981).
 const INTEGRATION_S: f64 = 0.2;
@@ -125,7 +125,7 @@ impl<T: Summand> Overlaps<T> {
             && self.moments.len() == spans.len()
             && spans.iter().all(|&span| ends().all(|end| end.is_masked_by(span)))
         {
-            return dispatch!(Level::new(), _simd => self.all_but_each(sounds, background, &mut judge));
+            return dispatch!(SimdLevel::new(), _simd => self.all_but_each(sounds, background, &mut judge));
         }
         self.find_runs(spans);
         if !self.moments.is_empty() {
@@ -163,9 +163,9 @@ impl<T: Summand> Overlaps<T> {
             None => (sound, 0..moments.len()),
         }));
         // A sound does not mask itself: its run is cut at each of its own moments.
-        for (place, moment) in moments.iter().enumerate() {
-            let start = std::mem::replace(&mut runs[moment.sound].1.start, place + 1);
-            runs.push((moment.sound, start..place));
+        for (index, moment) in moments.iter().enumerate() {
+            let start = std::mem::replace(&mut runs[moment.sound].1.start, index + 1);
+            runs.push((moment.sound, start..index));
         }
         let finite = spans.iter().enumerate().filter(|(_, span)| span.is_some());
         runs.extend(finite.map(|(sound, _)| (sound, first_steady..moments.len())));
@@ -184,8 +184,8 @@ impl<T: Summand> Overlaps<T> {
     ) {
         let mut noise = outer.clone();
         let first_partial = self.runs.len();
-        for place in runs {
-            let (sound, run) = self.runs[place].clone();
+        for index in runs {
+            let (sound, run) = self.runs[index].clone();
             if run.start <= moments.start && moments.end <= run.end {
                 noise.add(&sounds[sound]);
             } else if run.start < moments.end && moments.start < run.end {

@@ -11,4 +11,4 @@ mod soundscape;
 
 pub use api::{HearRequest, HearResponse, Hearing, HearingReason, PairLoss};
 pub use call::hear;
-pub use soundscape::{Heard, HearingScratch, Listener, Question, Soundscape};
+pub use soundscape::{Heard, HearingScratch, ListenOptions, Listener, Soundscape};

@@ -1,11 +1,11 @@
 //! Brings the sounds of a request to each listener, and has them judged.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level as SimdLevel, dispatch};
 
 use super::api::{HearingReason, PairLoss};
 use super::detection::{Detector, Hindrance, Incoming};
 use super::masking::Span;
-use crate::acoustics::{Air, Arrival, End, Propagation, Reception, Station};
+use crate::acoustics::{Air, Arrival, Endpoint, Propagation, Reception, Transducer};
 use crate::base::error::{Result, Within};
 use crate::base::validate::sorted_by_unique;
 use crate::geometry::{Axes, Bounds, Vec3};
@@ -13,29 +13,29 @@ use crate::hearing::ear::{Patterns, Sensitivity};
 use crate::math::bands::{
     BAND_OF_500_HZ, BANDS, Bands, SILENCE_DB, gain_at, level_db, loss_gain, product, shifted,
 };
-use crate::scene::{Crossing, Stage};
+use crate::scene::{PlacedScenes, WallCrossing};
 use crate::world::spectrum::{Emission, Tone};
-use crate::world::{Agent, Environment, Frame, Sound, Supplied, Worlds};
+use crate::world::{Agent, Environment, Frame, PerWorld, Sound, Supplied};
 
 /// All that there is to hear in one request.
 pub struct Soundscape<'a> {
-    pub sources: Worlds<Source<'a>>,
+    pub sources: PerWorld<Source<'a>>,
     supplied: Supplied<Option<Bands>>,
     propagation: Propagation,
     ambient: Bands,
 }
 
 pub struct Source<'a> {
-    /// Its place among the sounds as they were given.
+    /// Its index among the sounds as they were given.
     row: usize,
     sound: &'a Sound,
-    station: Station,
+    endpoint: Endpoint,
     emission: Emission,
 }
 
 pub struct Listener<'a> {
     pub agent: &'a Agent,
-    pub end: End,
+    pub transducer: Transducer,
     pub head: Axes,
     pub sensitivity: Sensitivity,
     pub sound_speed_m_s: f64,
@@ -54,21 +54,21 @@ pub struct Heard<'a> {
     pub margin_db: f64,
     pub reason: HearingReason,
     pub masker: Option<i64>,
-    /// What judged the sound, and its place there. None beyond the listener's range.
+    /// What judged the sound, and its index there. None beyond the listener's range.
     pub(super) judge: Option<(&'a Detector, usize)>,
 }
 
 #[derive(Default)]
 pub struct HearingScratch<'a> {
     candidates: Vec<usize>,
-    walls: Vec<Crossing<'a>>,
+    walls: Vec<WallCrossing<'a>>,
     paths: Vec<(&'a Source<'a>, Reception)>,
     incoming: Vec<Incoming>,
     detector: Detector,
 }
 
 /// What a listener is asked about.
-pub struct Question<'a> {
+pub struct ListenOptions<'a> {
     /// Asks for unheard sounds too.
     pub explain: bool,
     /// The time on the caller's clock, where there is one.
@@ -81,7 +81,7 @@ impl<'a> Listener<'a> {
     pub fn new(agent: &'a Agent, frame: Frame, air: &Air) -> Self {
         Self {
             agent,
-            end: End::of_agent(agent, frame),
+            transducer: Transducer::of_agent(agent, frame),
             head: agent.head(frame),
             sensitivity: Sensitivity::of(agent),
             sound_speed_m_s: air.sound_speed_m_s,
@@ -90,7 +90,7 @@ impl<'a> Listener<'a> {
     }
 
     fn reaches(&self, source: &Source) -> bool {
-        (source.station.end.position - self.end.position).norm() <= self.range_m
+        (source.endpoint.transducer.position - self.transducer.position).norm() <= self.range_m
     }
 }
 
@@ -107,8 +107,8 @@ impl<'a> Soundscape<'a> {
             let mut emission =
                 sound.spectrum.emission().within("spectrum").within_row("sounds", row)?;
             emission.duration_s = sound.duration.or(emission.duration_s);
-            let station = Station::new(End::of_sound(sound, frame), sound.world);
-            sources.push(Source { row, sound, station, emission });
+            let endpoint = Endpoint::new(Transducer::of_sound(sound, frame), sound.world);
+            sources.push(Source { row, sound, endpoint, emission });
         }
         let key = |source: &Source| {
             (
@@ -127,32 +127,37 @@ impl<'a> Soundscape<'a> {
         let pairs = losses.iter().map(|pair| (pair.agent, pair.sound, loss_gain(&pair.loss)));
         Ok(Self {
             supplied: Supplied::new(pairs, "losses", "sound", agents, exists)?,
-            sources: Worlds::new(
+            sources: PerWorld::new(
                 sources.into_iter().map(|source| (source.sound.world, source)),
-                |source| Bounds::around(source.station.end.position, Vec3::zeros()),
+                |source| Bounds::around(source.endpoint.transducer.position, Vec3::zeros()),
             ),
             propagation: Propagation::new(frame, environment)?,
             ambient: environment.ambient.emission().within("environment.ambient")?.power,
         })
     }
 
-    /// `station` is the listener's, and None in free field.
+    /// `endpoint` is the listener's, and None in free field.
     #[inline(always)]
     fn receive(
         &self,
-        stage: &'a Stage,
+        scenes: &'a PlacedScenes,
         listener: &Listener,
-        station: Option<&Station>,
+        endpoint: Option<&Endpoint>,
         source: &Source,
-        walls: &mut Vec<Crossing<'a>>,
+        walls: &mut Vec<WallCrossing<'a>>,
     ) -> Reception {
-        match (self.supplied.get(listener.agent.id, source.sound.id), station) {
-            (None, Some(station)) => {
-                self.propagation.receive(stage, &source.station, station, walls)
+        match (self.supplied.get(listener.agent.id, source.sound.id), endpoint) {
+            (None, Some(endpoint)) => {
+                self.propagation.receive(scenes, &source.endpoint, endpoint, walls)
             }
             (passed, _) => {
                 let passed = passed.and_then(Option::as_ref);
-                Reception::direct(&self.propagation.air, &source.station.end, &listener.end, passed)
+                Reception::direct(
+                    &self.propagation.air,
+                    &source.endpoint.transducer,
+                    &listener.transducer,
+                    passed,
+                )
             }
         }
     }
@@ -164,33 +169,33 @@ impl<'a> Soundscape<'a> {
     /// Reports in the order of the sounds' ids.
     pub fn listen(
         &'a self,
-        stage: &'a Stage,
+        scenes: &'a PlacedScenes,
         listener: &Listener,
-        question: &Question,
+        options: &ListenOptions,
         scratch: &mut HearingScratch<'a>,
         mut report: impl FnMut(Heard),
     ) {
         let HearingScratch { candidates, walls, paths, incoming, detector } = scratch;
-        let Question { explain, now_s, concerns } = *question;
+        let ListenOptions { explain, now_s, concerns } = *options;
         let sources = self.sources.get(listener.agent.world);
         sources.near_point(
-            listener.end.position,
+            listener.transducer.position,
             if explain { f64::INFINITY } else { listener.range_m + 1e-6 },
             candidates,
         );
         let candidates = candidates
             .iter()
-            .map(|&place| &sources.items()[place])
+            .map(|&index| &sources.items()[index])
             .filter(|source| concerns(source.row));
         let world = listener.agent.world;
-        let station = (!self.propagation.is_free(stage, world))
-            .then(|| Station::new(listener.end.clone(), world));
-        let station = station.as_ref();
+        let endpoint = (!self.propagation.is_free(scenes, world))
+            .then(|| Endpoint::new(listener.transducer.clone(), world));
+        let endpoint = endpoint.as_ref();
         paths.clear();
         incoming.clear();
-        dispatch!(Level::new(), _simd => {
+        dispatch!(SimdLevel::new(), _simd => {
             for source in candidates.clone().filter(|source| listener.reaches(source)) {
-                paths.push((source, self.receive(stage, listener, station, source, walls)));
+                paths.push((source, self.receive(scenes, listener, endpoint, source, walls)));
             }
             for (source, reception) in &*paths {
                 incoming.push(source.incoming(listener, reception));
@@ -205,7 +210,7 @@ impl<'a> Soundscape<'a> {
             let sound = source.sound;
             if !listener.reaches(source) {
                 if explain {
-                    let reception = &self.receive(stage, listener, station, source, walls);
+                    let reception = &self.receive(scenes, listener, endpoint, source, walls);
                     let (arrival, incoming) =
                         (reception.leading(), &source.incoming(listener, reception));
                     report(Heard {
@@ -221,8 +226,8 @@ impl<'a> Soundscape<'a> {
                 }
                 continue;
             }
-            let Some(place) = judged.next() else { break };
-            let verdict = &detector.verdicts[place];
+            let Some(index) = judged.next() else { break };
+            let verdict = &detector.verdicts[index];
             if !explain && !verdict.is_audible() {
                 continue;
             }
@@ -232,17 +237,17 @@ impl<'a> Soundscape<'a> {
                 true => (HearingReason::Heard, None),
                 false if !explain => continue,
                 false if own => (HearingReason::OwnSound, None),
-                false => why_unheard(self.air(), listener, detector, paths, place),
+                false => why_unheard(self.air(), listener, detector, paths, index),
             };
             report(Heard {
                 sound,
-                arrival: paths[place].1.leading(),
-                incoming: &incoming[place],
+                arrival: paths[index].1.leading(),
+                incoming: &incoming[index],
                 noise: verdict.noise(),
                 margin_db,
                 reason,
                 masker,
-                judge: Some((detector, place)),
+                judge: Some((detector, index)),
             });
         }
     }
@@ -253,10 +258,10 @@ fn why_unheard(
     listener: &Listener,
     detector: &Detector,
     paths: &[(&Source, Reception)],
-    place: usize,
+    index: usize,
 ) -> (HearingReason, Option<i64>) {
-    let (source, reception) = &paths[place];
-    let open = Reception::direct(air, &source.station.end, &listener.end, None);
+    let (source, reception) = &paths[index];
+    let open = Reception::direct(air, &source.endpoint.transducer, &listener.transducer, None);
     let in_the_open = source.incoming(listener, &open);
     if in_the_open
         .tone
@@ -265,11 +270,11 @@ fn why_unheard(
         return (HearingReason::OutsideHearing, None);
     }
     if reception.straight.gain != open.straight.gain
-        && detector.would_hear(&listener.sensitivity, place, &in_the_open)
+        && detector.would_hear(&listener.sensitivity, index, &in_the_open)
     {
         return (HearingReason::Muffled, None);
     }
-    match detector.hindrance(&listener.sensitivity, place) {
+    match detector.hindrance(&listener.sensitivity, index) {
         Hindrance::Threshold => (HearingReason::TooQuiet, None),
         Hindrance::Ambient => (HearingReason::MaskedByAmbient, None),
         Hindrance::Sound(masker) => (HearingReason::MaskedBySound, Some(paths[masker].0.sound.id)),
@@ -325,8 +330,8 @@ impl Heard<'_> {
 
     pub fn intelligibility(&self, listener: &Listener) -> f64 {
         match self.judge {
-            Some((detector, place)) if self.margin_db >= 0.0 && self.sound.is_speech() => {
-                detector.intelligibility(&listener.sensitivity, place)
+            Some((detector, index)) if self.margin_db >= 0.0 && self.sound.is_speech() => {
+                detector.intelligibility(&listener.sensitivity, index)
             }
             _ => 0.0,
         }
@@ -335,7 +340,7 @@ impl Heard<'_> {
     pub fn patterns(&self, listener: &Listener) -> Patterns {
         self.judge.map_or(
             Patterns { excitation_db: [SILENCE_DB; BANDS], threshold_db: [-SILENCE_DB; BANDS] },
-            |(detector, place)| detector.patterns(&listener.sensitivity, place),
+            |(detector, index)| detector.patterns(&listener.sensitivity, index),
         )
     }
 }

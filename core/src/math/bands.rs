@@ -68,7 +68,7 @@ pub fn octaves_of(bands: &Bands) -> Octaves {
     std::array::from_fn(|octave| bands[BAND_OF_63_HZ + 3 * octave])
 }
 
-/// Linear between the octaves' centres, and level beyond the ends.
+/// Linear between the octaves' centres, and constant beyond the ends.
 pub fn bands_of(octaves: &Octaves) -> Bands {
     std::array::from_fn(|band| {
         let steps = band.saturating_sub(BAND_OF_63_HZ).min(3 * (OCTAVES - 1));
@@ -85,7 +85,7 @@ pub fn spread_power(octaves: &Octaves) -> Bands {
     bands
 }
 
-/// A factor at any frequency: linear in dB between bands, level beyond the ends.
+/// A factor at any frequency: linear in dB between bands, constant beyond the ends.
 pub fn gain_at(gains: &Bands, hz: f64) -> f64 {
     let position = band_position(hz).clamp(0.0, (BANDS - 1) as f64);
     let below = (position as usize).min(BANDS - 2);

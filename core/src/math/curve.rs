@@ -1,6 +1,6 @@
 //! Interpolates values that are given at a few frequencies.
 
-/// Values against frequency: linear in log frequency between points, level beyond the ends.
+/// Values against frequency: linear in log frequency between points, constant beyond the ends.
 #[derive(Clone)]
 pub struct Curve {
     /// (ln Hz, value), rising in frequency.

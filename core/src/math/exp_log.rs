@@ -2,7 +2,7 @@
 
 use std::f64::consts::{FRAC_1_SQRT_2, LN_2, LN_10, LOG2_E};
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level as SimdLevel, dispatch};
 
 const LANES: usize = 8;
 /// Adding this rounds to a whole number, and leaves it in the low bits.
@@ -55,7 +55,7 @@ pub fn raised(base: f64, exponent: f64) -> f64 {
 #[inline(always)]
 fn each<const N: usize>(values: &[f64; N], function: impl Fn(f64) -> f64) -> [f64; N] {
     let mut results = [0.0; N];
-    dispatch!(Level::new(), _simd => for n in 0..N.div_ceil(LANES) {
+    dispatch!(SimdLevel::new(), _simd => for n in 0..N.div_ceil(LANES) {
         let (first, mut vector) = ((n * LANES).min(N - LANES), [0.0; LANES]);
         vector.copy_from_slice(&values[first..first + LANES]);
         for value in &mut vector {

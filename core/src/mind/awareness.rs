@@ -1,11 +1,11 @@
 //! Noticing takes time, and dwelling raises the level. The times are Limen's own, shaped like the
 //! search times of the ACQUIRE model: inversely as the cycles across the target.
 
-use super::events::{Event, EventKind, Turn};
+use super::events::{AgentTick, Event, EventKind};
 use crate::geometry::Vec3;
 use crate::mind::attention::Glimpse;
 use crate::mind::memory::Sensor;
-use crate::state::{Attention, Fact, Memory, Trace, Watch, restored, stored};
+use crate::state::{Attention, Encounter, Fact, Memory, Track, restored, stored};
 use crate::vision::{Eye, SightReason, Sighting, View};
 use crate::world::{Attribute, Level};
 
@@ -40,7 +40,7 @@ pub struct Stirrings {
     pub recognised: Vec<usize>,
 }
 
-impl Watch {
+impl Encounter {
     pub fn level(&self) -> Level {
         restored(self.progress as u32)
     }
@@ -55,7 +55,7 @@ impl Watch {
         &mut self,
         glimpse: &Glimpse,
         mut from_s: f64,
-        turn: &Turn,
+        tick: &AgentTick,
         mut reached: impl FnMut(Level, f64),
     ) {
         while self.can_rise(glimpse) {
@@ -63,16 +63,16 @@ impl Watch {
             let level: Level = restored(next as u32);
             // Luck lets some see what is below the threshold; it should not take them for ever.
             let viewing_s =
-                turn.task.notice_time / glimpse.look.resolution.strength(level).max(0.5);
+                tick.task.notice_time / glimpse.look.resolution.strength(level).max(0.5);
             let whole_s = match level {
                 Level::Detected if glimpse.look.touching => 0.0,
                 Level::Detected => viewing_s,
-                _ => LEAST_VIEWING_S.min(turn.task.notice_time) + DWELLING_SHARE * viewing_s,
+                _ => LEAST_VIEWING_S.min(tick.task.notice_time) + DWELLING_SHARE * viewing_s,
             };
             let reached_s = from_s + whole_s * (next - self.progress);
-            if reached_s > turn.now_s {
+            if reached_s > tick.now_s {
                 self.progress =
-                    (self.progress + (turn.now_s - from_s) / whole_s).min(next.next_down());
+                    (self.progress + (tick.now_s - from_s) / whole_s).min(next.next_down());
                 return;
             }
             (self.progress, from_s) = (next, reached_s);
@@ -82,11 +82,11 @@ impl Watch {
 }
 
 impl Attention {
-    pub fn watch(&self, subject: i64) -> Option<&Watch> {
-        self.watches
-            .binary_search_by_key(&subject, |watch| watch.subject)
+    pub fn encounter(&self, subject: i64) -> Option<&Encounter> {
+        self.encounters
+            .binary_search_by_key(&subject, |encounter| encounter.subject)
             .ok()
-            .map(|place| &self.watches[place])
+            .map(|index| &self.encounters[index])
     }
 
     /// Moves each encounter on by one tick, and keeps what is noticed in `memory`.
@@ -95,57 +95,60 @@ impl Attention {
         glimpses: &[Glimpse<'a>],
         (view, eye): (&'a View<'a>, &Eye),
         memory: &mut Memory,
-        turn: &Turn,
+        tick: &AgentTick,
         events: &mut Vec<Event>,
     ) -> Stirrings {
-        self.fade_unseen(glimpses, memory, turn, events);
+        self.fade_unseen(glimpses, memory, tick, events);
         let mut stirrings = Stirrings::default();
         for (number, glimpse) in glimpses.iter().enumerate().filter(|(_, glimpse)| glimpse.attended)
         {
-            let place = self
-                .watches
-                .binary_search_by_key(&glimpse.id(), |watch| watch.subject)
-                .unwrap_or_else(|place| {
-                    self.watches.insert(
-                        place,
-                        Watch {
+            let index = self
+                .encounters
+                .binary_search_by_key(&glimpse.id(), |encounter| encounter.subject)
+                .unwrap_or_else(|index| {
+                    self.encounters.insert(
+                        index,
+                        Encounter {
                             subject: glimpse.id(),
                             unseen_s: f64::INFINITY,
-                            ..Watch::default()
+                            ..Encounter::default()
                         },
                     );
-                    place
+                    index
                 });
-            let watch = &mut self.watches[place];
+            let encounter = &mut self.encounters[index];
             // When between two ticks it came into sight is not known, so none of that time counts.
-            let from_s =
-                if std::mem::take(&mut watch.unseen_s) == 0.0 { turn.before_s } else { turn.now_s };
-            if watch.progress >= 1.0
-                && glimpse.conspicuity > f64::from(watch.conspicuity) + SUDDEN_CHANGE
+            let from_s = if std::mem::take(&mut encounter.unseen_s) == 0.0 {
+                tick.before_s
+            } else {
+                tick.now_s
+            };
+            if encounter.progress >= 1.0
+                && glimpse.conspicuity > f64::from(encounter.conspicuity) + SUDDEN_CHANGE
             {
-                stirrings.stirs.push(Stir { glimpse: number, time_s: turn.now_s, is_onset: false });
+                stirrings.stirs.push(Stir { glimpse: number, time_s: tick.now_s, is_onset: false });
             }
-            watch.conspicuity = glimpse.conspicuity as f32;
+            encounter.conspicuity = glimpse.conspicuity as f32;
 
             let mut changes = Vec::new();
             // A glance elsewhere unlearns nothing: a level falls only when no look could give it.
-            let held = watch.level();
+            let held = encounter.level();
             let best = if glimpse.look.level >= held {
                 held
             } else {
                 glimpse.look.foveal_level(view, eye, glimpse.luck * HYSTERESIS).max(Level::Detected)
             };
-            watch.doubted_s =
-                if best < held { watch.doubted_s + (turn.now_s - from_s) } else { 0.0 };
-            if watch.doubted_s > turn.task.lose_after {
+            encounter.doubted_s =
+                if best < held { encounter.doubted_s + (tick.now_s - from_s) } else { 0.0 };
+            if encounter.doubted_s > tick.task.lose_after {
                 changes.push((
                     EventKind::LevelChanged,
                     best,
-                    turn.now_s - (watch.doubted_s - turn.task.lose_after),
+                    tick.now_s - (encounter.doubted_s - tick.task.lose_after),
                 ));
-                (watch.progress, watch.doubted_s) = (stored(best).into(), 0.0);
+                (encounter.progress, encounter.doubted_s) = (stored(best).into(), 0.0);
             }
-            watch.rise(glimpse, from_s, turn, |level, time_s| {
+            encounter.rise(glimpse, from_s, tick, |level, time_s| {
                 changes.push((
                     if level == Level::Detected {
                         EventKind::Noticed
@@ -163,10 +166,10 @@ impl Attention {
                     _ => {}
                 }
             });
-            if watch.progress >= 1.0 {
-                let trace = record(glimpse, watch.level(), memory, turn, events);
+            if encounter.progress >= 1.0 {
+                let track = record(glimpse, encounter.level(), memory, tick, events);
                 for (kind, level, time_s) in changes {
-                    events.push(Event { level, ..turn.event(kind, time_s, trace) });
+                    events.push(Event { level, ..tick.event(kind, time_s, track) });
                 }
             }
         }
@@ -177,29 +180,29 @@ impl Attention {
         &mut self,
         glimpses: &[Glimpse],
         memory: &Memory,
-        turn: &Turn,
+        tick: &AgentTick,
         events: &mut Vec<Event>,
     ) {
         let mut fading = 0;
-        self.watches.retain_mut(|watch| {
+        self.encounters.retain_mut(|encounter| {
             if glimpses
-                .binary_search_by_key(&watch.subject, Glimpse::id)
-                .is_ok_and(|place| glimpses[place].attended)
+                .binary_search_by_key(&encounter.subject, Glimpse::id)
+                .is_ok_and(|index| glimpses[index].attended)
             {
                 return true;
             }
             // Above zero even when no time has passed, since zero means "seen at the last tick".
-            watch.unseen_s = (watch.unseen_s + turn.elapsed_s()).max(f64::MIN_POSITIVE);
-            if watch.progress < 1.0 {
-                watch.progress -= turn.elapsed_s() / FADING_S;
+            encounter.unseen_s = (encounter.unseen_s + tick.elapsed_s()).max(f64::MIN_POSITIVE);
+            if encounter.progress < 1.0 {
+                encounter.progress -= tick.elapsed_s() / FADING_S;
                 fading += 1;
-                return watch.progress > 0.0 && fading <= MOST_FADING;
+                return encounter.progress > 0.0 && fading <= MOST_FADING;
             }
-            let overdue_s = watch.unseen_s - turn.task.lose_after;
+            let overdue_s = encounter.unseen_s - tick.task.lose_after;
             if overdue_s >= 0.0
-                && let Some(trace) = memory.find(Sensor::Sight, watch.subject)
+                && let Some(track) = memory.find(Sensor::Sight, encounter.subject)
             {
-                events.push(turn.event(EventKind::Lost, turn.now_s - overdue_s, trace));
+                events.push(tick.event(EventKind::Lost, tick.now_s - overdue_s, track));
             }
             overdue_s < 0.0
         });
@@ -207,30 +210,30 @@ impl Attention {
 
     /// Ends the encounter with a thing whose record is gone. Gives whether it had been noticed.
     pub fn abandon(&mut self, subject: i64) -> bool {
-        self.watches
-            .extract_if(.., |watch| watch.subject == subject && watch.progress >= 1.0)
+        self.encounters
+            .extract_if(.., |encounter| encounter.subject == subject && encounter.progress >= 1.0)
             .count()
             > 0
     }
 
     /// A glimpse as a row: what the agent knows of it, not what the eyes could deliver.
-    pub fn row(&self, glimpse: &Glimpse, eye: &Eye, memory: &Memory, turn: &Turn) -> Sighting {
-        let watch = self.watch(glimpse.id());
-        let level = watch.filter(|_| glimpse.attended).map_or(Level::Unseen, Watch::level);
+    pub fn row(&self, glimpse: &Glimpse, eye: &Eye, memory: &Memory, tick: &AgentTick) -> Sighting {
+        let encounter = self.encounter(glimpse.id());
+        let level = encounter.filter(|_| glimpse.attended).map_or(Level::Unseen, Encounter::level);
         let known = memory.find(Sensor::Sight, glimpse.id()).filter(|_| level > Level::Unseen);
         Sighting {
             level,
-            awareness: watch.map_or(0.0, |watch| watch.progress.min(1.0)),
+            awareness: encounter.map_or(0.0, |encounter| encounter.progress.min(1.0)),
             reason: match level {
                 Level::Unseen if glimpse.attended => SightReason::Unnoticed,
                 Level::Unseen => SightReason::Unattended,
                 _ => glimpse.look.reason,
             },
-            kind: known.map(|trace| trace.kind.clone()).unwrap_or_default(),
-            team: known.map(|trace| trace.team.clone()).unwrap_or_default(),
-            attributes: known.iter().flat_map(|trace| &trace.facts).map(Attribute::from).collect(),
-            priority: known.map_or(0.0, |trace| trace.priority),
-            ..glimpse.look.measures(eye, turn.frame)
+            kind: known.map(|track| track.kind.clone()).unwrap_or_default(),
+            team: known.map(|track| track.team.clone()).unwrap_or_default(),
+            attributes: known.iter().flat_map(|track| &track.facts).map(Attribute::from).collect(),
+            priority: known.map_or(0.0, |track| track.priority),
+            ..glimpse.look.measures(eye, tick.frame)
         }
     }
 }
@@ -240,9 +243,9 @@ fn record<'m>(
     glimpse: &Glimpse,
     level: Level,
     memory: &'m mut Memory,
-    turn: &Turn,
+    tick: &AgentTick,
     events: &mut Vec<Event>,
-) -> &'m Trace {
+) -> &'m Track {
     let (target, key) = (glimpse.look.target, (glimpse.id(), stored(Sensor::Sight)));
     let (entity, revealed, known) =
         (&target.entity, level.min(glimpse.look.level), memory.find(Sensor::Sight, glimpse.id()));
@@ -251,36 +254,36 @@ fn record<'m>(
         if revealed >= from && held != Some(truth) { truth.clone() } else { String::new() }
     };
     let held =
-        |name: &String| known.and_then(|trace| trace.facts.iter().find(|fact| fact.name == *name));
+        |name: &String| known.and_then(|track| track.facts.iter().find(|fact| fact.name == *name));
     let news = entity.attributes.iter().filter(|it| {
         revealed >= it.level && held(&it.name).is_none_or(|fact| fact.value != it.value)
     });
     let changed: Vec<&Attribute> = news.clone().filter(|it| held(&it.name).is_some()).collect();
-    let position = turn.frame.vector_in(entity.position);
-    let fresh = Trace {
+    let position = tick.frame.vector_in(entity.position);
+    let fresh = Track {
         subject: key.0,
         sensor: key.1,
         position_m: position.into(),
-        time_s: turn.now_s,
+        time_s: tick.now_s,
         precision: glimpse.look.resolution.visibility(),
         priority: if revealed >= Level::Recognised { entity.priority } else { 0.0 },
         level: stored(level),
-        kind: label(Level::Recognised, &entity.kind, known.map(|trace| &trace.kind)),
-        team: label(Level::Understood, &entity.team, known.map(|trace| &trace.team)),
+        kind: label(Level::Recognised, &entity.kind, known.map(|track| &track.kind)),
+        team: label(Level::Understood, &entity.team, known.map(|track| &track.team)),
         facts: news.cloned().map(Fact::from).collect(),
         velocity_m_s: (target.velocity != Vec3::zeros()).then(|| target.velocity.into()),
         uncertainty_m: (SEEN_UNCERTAINTY * glimpse.offset.norm()) as f32,
         height_m: (glimpse.look.exposure.point.z - position.z) as f32,
-        ..Trace::default()
+        ..Track::default()
     };
-    let trace = memory.store(fresh);
+    let track = memory.store(fresh);
     for Attribute { name, value, .. } in changed {
         events.push(Event {
             level,
             attribute: name.clone(),
             value: value.clone(),
-            ..turn.event(EventKind::AttributeChanged, turn.now_s, trace)
+            ..tick.event(EventKind::AttributeChanged, tick.now_s, track)
         });
     }
-    trace
+    track
 }

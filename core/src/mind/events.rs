@@ -3,7 +3,7 @@
 use crate::base::reflect::{choice, record};
 use crate::geometry::Vec3;
 use crate::mind::memory::Sensor;
-use crate::state::{Trace, restored};
+use crate::state::{Track, restored};
 use crate::world::{Agent, Frame, Level, Task};
 
 choice! {
@@ -53,7 +53,7 @@ record! {
 }
 
 /// One agent during one tick.
-pub struct Turn<'a> {
+pub struct AgentTick<'a> {
     pub agent: &'a Agent,
     pub task: &'a Task,
     pub frame: Frame,
@@ -66,21 +66,21 @@ pub struct Turn<'a> {
     pub seed: Option<u64>,
 }
 
-impl Turn<'_> {
+impl AgentTick<'_> {
     pub fn elapsed_s(&self) -> f64 {
         self.now_s - self.before_s
     }
 
-    /// An event about what `trace` records.
-    pub fn event(&self, kind: EventKind, time_s: f64, trace: &Trace) -> Event {
+    /// An event about what `track` records.
+    pub fn event(&self, kind: EventKind, time_s: f64, track: &Track) -> Event {
         Event {
             agent: self.agent.id,
-            subject: trace.subject,
-            sensor: restored(trace.sensor),
+            subject: track.subject,
+            sensor: restored(track.sensor),
             kind,
             time: time_s,
-            position: self.frame.vector_out(trace.position_m.into()),
-            label: trace.kind.clone(),
+            position: self.frame.vector_out(track.position_m.into()),
+            label: track.kind.clone(),
             ..Event::default()
         }
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::events::{Event, EventKind, Turn};
+use super::events::{AgentTick, Event, EventKind};
 use crate::base::error::{Result, Within};
 use crate::base::validate::sorted_by_unique;
 use crate::geometry::Vec3;
@@ -10,14 +10,14 @@ use crate::hearing::localization::{Bearing, bearing};
 use crate::hearing::{Heard, HearingReason, Listener};
 use crate::math::random::time_key;
 use crate::mind::memory::{Clue, Percept};
-use crate::state::{Flight, Memory, Mind, Voice};
+use crate::state::{FiniteSound, Memory, Mind, PendingSound};
 use crate::world::{Agent, Frame, Sound};
 
 /// A finite sound may be sent this long after it has passed the listener, and still be heard.
 const LATENESS_S: f64 = 1.0;
 /// Half the speed of sound, which leaves time for cold air and for paths round corners.
 const SLOWEST_M_S: f64 = 170.0;
-const MOST_VOICES: usize = 256;
+const MOST_PENDING: usize = 256;
 
 /// A sound's id and, where it is finite, the key of its start.
 type Key = (i64, Option<i64>);
@@ -26,25 +26,25 @@ fn key(id: i64, start_s: Option<f64>) -> Key {
     (id, start_s.map(time_key))
 }
 
-impl Voice {
+impl PendingSound {
     fn key(&self) -> Key {
         key(self.id, self.start_s)
     }
 }
 
-fn place_of(voices: &[Voice], key: Key) -> std::result::Result<usize, usize> {
-    voices.binary_search_by_key(&key, Voice::key)
+fn index_of(sounds: &[PendingSound], key: Key) -> std::result::Result<usize, usize> {
+    sounds.binary_search_by_key(&key, PendingSound::key)
 }
 
 /// The sounds of one tick: those of the request, and those that agents have in flight.
-pub struct Airborne {
+pub struct TickSounds {
     /// In the request's frame. A finite one has its duration set.
     pub sounds: Vec<Sound>,
     /// The finite sounds of the request, with their worlds.
-    offered: Vec<(i64, Voice)>,
+    offered: Vec<(i64, PendingSound)>,
 }
 
-impl Airborne {
+impl TickSounds {
     pub fn new<'a, 'm>(
         listed: &[Sound],
         minds: impl Iterator<Item = (&'a Agent, &'m Mind)>,
@@ -67,16 +67,16 @@ impl Airborne {
             }
         }
         sorted_by_unique(&keys, "sounds", "id", |key| key)?;
-        offered.sort_by_key(|(world, voice)| (*world, voice.key()));
+        offered.sort_by_key(|(world, pending)| (*world, pending.key()));
         // What was sent first holds, so that sending a sound again changes nothing.
         let mut finite = BTreeMap::new();
-        let flying =
-            minds.flat_map(|(agent, mind)| mind.voices.iter().map(|voice| (agent.world, voice)));
-        for (world, voice) in flying
-            .chain(offered.iter().map(|(world, voice)| (*world, voice)))
-            .filter(|(_, voice)| voice.flight.is_some())
+        let flying = minds
+            .flat_map(|(agent, mind)| mind.sounds.iter().map(|pending| (agent.world, pending)));
+        for (world, pending) in flying
+            .chain(offered.iter().map(|(world, pending)| (*world, pending)))
+            .filter(|(_, pending)| pending.finite.is_some())
         {
-            finite.entry((world, voice.key())).or_insert(voice);
+            finite.entry((world, pending.key())).or_insert(pending);
         }
         let in_frame = |sound: Sound| Sound {
             position: frame.vector_out(sound.position.into()),
@@ -85,36 +85,43 @@ impl Airborne {
             ..sound
         };
         sounds.extend(
-            finite.into_iter().filter_map(|((world, _), voice)| voice.sound(world)).map(in_frame),
+            finite
+                .into_iter()
+                .filter_map(|((world, _), pending)| pending.sound(world))
+                .map(in_frame),
         );
         Ok(Self { sounds, offered })
     }
 
     /// Lets go of what has passed, and takes in what is new. Gives how many had no room.
-    pub fn take_in(&self, voices: &mut Vec<Voice>, turn: &Turn) -> usize {
+    pub fn take_in(&self, sounds: &mut Vec<PendingSound>, tick: &AgentTick) -> usize {
         // The last tick, not this one: a sound may have come and gone in between.
-        voices.retain(|voice| voice.until_s >= turn.before_s);
-        let world = turn.agent.world;
+        sounds.retain(|pending| pending.until_s >= tick.before_s);
+        let world = tick.agent.world;
         let range_m =
-            turn.agent.hearing_range.map_or(f64::INFINITY, |range| turn.frame.length_in(range));
+            tick.agent.hearing_range.map_or(f64::INFINITY, |range| tick.frame.length_in(range));
         let first = self.offered.partition_point(|(other, _)| *other < world);
         let mut dropped = 0;
         for (_, offer) in self.offered[first..].iter().take_while(|(other, _)| *other == world) {
-            let (Some(flight), Some(start_s), Err(place)) =
-                (&offer.flight, offer.start_s, place_of(voices, offer.key()))
+            let (Some(finite), Some(start_s), Err(index)) =
+                (&offer.finite, offer.start_s, index_of(sounds, offer.key()))
             else {
                 continue;
             };
-            let distance_m = (Vec3::from(flight.position_m) - turn.position).norm();
-            let passed_s = start_s + flight.duration_s + distance_m / SLOWEST_M_S + LATENESS_S;
-            if distance_m > range_m || passed_s < turn.before_s {
+            let distance_m = (Vec3::from(finite.position_m) - tick.position).norm();
+            let passed_s = start_s + finite.duration_s + distance_m / SLOWEST_M_S + LATENESS_S;
+            if distance_m > range_m || passed_s < tick.before_s {
                 continue;
             }
-            if voices.len() < MOST_VOICES {
+            if sounds.len() < MOST_PENDING {
                 // The entry outlasts the time in which the sound could be taken in again.
-                voices.insert(
-                    place,
-                    Voice { since_s: turn.now_s, until_s: passed_s + LATENESS_S, ..offer.clone() },
+                sounds.insert(
+                    index,
+                    PendingSound {
+                        since_s: tick.now_s,
+                        until_s: passed_s + LATENESS_S,
+                        ..offer.clone()
+                    },
                 );
             } else {
                 dropped += 1;
@@ -124,19 +131,19 @@ impl Airborne {
     }
 
     /// Whether the sound of this row exists for a listener with these voices.
-    pub fn concerns(&self, row: usize, voices: &[Voice]) -> bool {
+    pub fn concerns(&self, row: usize, sounds: &[PendingSound]) -> bool {
         let sound = &self.sounds[row];
-        sound.duration.is_none() || place_of(voices, key(sound.id, Some(sound.start))).is_ok()
+        sound.duration.is_none() || index_of(sounds, key(sound.id, Some(sound.start))).is_ok()
     }
 }
 
-fn in_flight(sound: &Sound, duration_s: f64, frame: Frame) -> Result<Voice> {
+fn in_flight(sound: &Sound, duration_s: f64, frame: Frame) -> Result<PendingSound> {
     let Sound { id, position, spectrum, start, velocity, emitter, kind, priority, .. } =
         sound.clone();
     // An impact is kept as the levels that it makes.
     let spectrum =
         if spectrum.impact.materials.is_empty() { spectrum } else { spectrum.resolved()? };
-    let flight = Flight {
+    let finite = FiniteSound {
         position_m: frame.vector_in(position).into(),
         velocity_m_s: (velocity != [0.0; 3]).then(|| frame.vector_in(velocity).into()),
         levels_db: spectrum.levels.iter().map(|&level| level as f32).collect(),
@@ -151,7 +158,12 @@ fn in_flight(sound: &Sound, duration_s: f64, frame: Frame) -> Result<Voice> {
         directivity_db: sound.directivity.iter().map(|&loss| loss as f32).collect(),
         speech: sound.speech,
     };
-    Ok(Voice { id, start_s: Some(start + 0.0), flight: Some(flight), ..Voice::default() })
+    Ok(PendingSound {
+        id,
+        start_s: Some(start + 0.0),
+        finite: Some(finite),
+        ..PendingSound::default()
+    })
 }
 
 /// A sound that has just been noticed, and calls for a look.
@@ -177,74 +189,76 @@ impl Audition {
     pub fn hear(
         &mut self,
         (listener, heard): (&Listener, &Heard),
-        voices: &mut Vec<Voice>,
+        sounds: &mut Vec<PendingSound>,
         memory: &mut Memory,
-        turn: &Turn,
+        tick: &AgentTick,
         events: &mut Vec<Event>,
     ) {
         let (span, is_noticed) = (heard.incoming.span, heard.is_noticed(listener));
-        let row = || bearing(listener, heard, turn.frame, turn.seed);
-        let place = match place_of(voices, key(heard.sound.id, span.map(|_| heard.sound.start))) {
+        let row = || bearing(listener, heard, tick.frame, tick.seed);
+        let index = match index_of(sounds, key(heard.sound.id, span.map(|_| heard.sound.start))) {
             _ if heard.reason != HearingReason::Heard => return self.rows.push(row()),
-            Ok(place) => place,
-            Err(_) if voices.len() >= MOST_VOICES => return self.dropped += 1,
-            Err(place) => {
-                voices.insert(
-                    place,
-                    Voice {
+            Ok(index) => index,
+            Err(_) if sounds.len() >= MOST_PENDING => return self.dropped += 1,
+            Err(index) => {
+                sounds.insert(
+                    index,
+                    PendingSound {
                         id: heard.sound.id,
-                        since_s: turn.now_s + heard.arrival.delay_s,
-                        ..Voice::default()
+                        since_s: tick.now_s + heard.arrival.delay_s,
+                        ..PendingSound::default()
                     },
                 );
-                place
+                index
             }
         };
-        let voice = &mut voices[place];
+        let pending = &mut sounds[index];
         let (onset_s, is_over) = match span {
             // A sound that was sent late is judged once, at the tick that takes it in.
             Some(span) => (
                 span.onset_s,
-                span.onset_s + span.duration_s < turn.before_s && voice.since_s < turn.now_s,
+                span.onset_s + span.duration_s < tick.before_s && pending.since_s < tick.now_s,
             ),
             None => {
-                voice.until_s = turn.now_s + turn.task.lose_after;
-                (voice.since_s, false)
+                pending.until_s = tick.now_s + tick.task.lose_after;
+                (pending.since_s, false)
             }
         };
-        if onset_s > turn.now_s || is_over {
+        if onset_s > tick.now_s || is_over {
             return;
         }
         let guess = row();
         if is_noticed {
-            let (position, is_new) =
-                (turn.frame.vector_in(guess.position), !std::mem::replace(&mut voice.heard, true));
-            let trace = Percept::heard(&guess).into_trace(turn.now_s, turn.frame);
+            let (position, is_new) = (
+                tick.frame.vector_in(guess.position),
+                !std::mem::replace(&mut pending.heard, true),
+            );
+            let track = Percept::heard(&guess).into_track(tick.now_s, tick.frame);
             let clue = Clue {
                 sound: guess.sound,
-                listener: turn.position,
+                listener: tick.position,
                 position,
                 azimuth_error_deg: guess.uncertainty,
-                distance_ratio: turn.agent.distance_ratio,
+                distance_ratio: tick.agent.distance_ratio,
             };
             // A sound that has been given a record of its own keeps to it.
-            let has_record = memory.place_of(trace.key()).is_ok();
-            let subject = if has_record && !is_new { None } else { memory.fuse(&clue, turn.now_s) };
+            let has_record = memory.index_of(track.key()).is_ok();
+            let subject = if has_record && !is_new { None } else { memory.fuse(&clue, tick.now_s) };
             if is_new {
-                let time_s = if onset_s >= turn.before_s || voice.since_s == turn.now_s {
+                let time_s = if onset_s >= tick.before_s || pending.since_s == tick.now_s {
                     onset_s
                 } else {
-                    turn.now_s
+                    tick.now_s
                 };
-                events.push(turn.event(EventKind::Heard, time_s, &trace));
+                events.push(tick.event(EventKind::Heard, time_s, &track));
                 if self.alert.as_ref().is_none_or(|alert| guess.margin > alert.margin_db) {
                     self.alert = Some(Alert { time_s, position, subject, margin_db: guess.margin });
                 }
             }
-            let was_fused = std::mem::replace(&mut voice.fused, subject.is_some());
+            let was_fused = std::mem::replace(&mut pending.fused, subject.is_some());
             // One that was evicted does not force its way back at every tick.
             if subject.is_none() && (is_new || has_record || was_fused) {
-                memory.store(trace);
+                memory.store(track);
             }
         }
         self.rows.push(guess);

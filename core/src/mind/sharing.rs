@@ -1,68 +1,68 @@
 //! Team-mates tell each other what they have perceived at first hand.
 
-use super::events::{Event, EventKind, Turn};
+use super::events::{AgentTick, Event, EventKind};
 use crate::geometry::{Bounds, Vec3};
-use crate::state::{Hearsay, Memory, Mind, Trace};
-use crate::world::{Worlds, metres_or};
+use crate::state::{Hearsay, Memory, Mind, Track};
+use crate::world::{PerWorld, metres_or};
 
 const SHARE_RANGE_M: f64 = 30.0;
 
 /// The agents of one tick that have a team, by where they are.
 pub struct Teams<'a> {
-    speakers: Worlds<(&'a Turn<'a>, &'a Mind)>,
+    speakers: PerWorld<(&'a AgentTick<'a>, &'a Mind)>,
     longest_range_m: f64,
 }
 
-fn range_m(turn: &Turn) -> f64 {
-    metres_or(turn.frame, turn.task.share_range, SHARE_RANGE_M)
+fn range_m(tick: &AgentTick) -> f64 {
+    metres_or(tick.frame, tick.task.share_range, SHARE_RANGE_M)
 }
 
 impl<'a> Teams<'a> {
-    pub fn new(agents: impl Iterator<Item = (&'a Turn<'a>, &'a Mind)> + Clone) -> Self {
+    pub fn new(agents: impl Iterator<Item = (&'a AgentTick<'a>, &'a Mind)> + Clone) -> Self {
         let speakers =
-            agents.filter(|(turn, _)| !turn.agent.team.is_empty() && range_m(turn) > 0.0);
+            agents.filter(|(tick, _)| !tick.agent.team.is_empty() && range_m(tick) > 0.0);
         Self {
-            longest_range_m: speakers.clone().map(|(turn, _)| range_m(turn)).fold(0.0, f64::max),
-            speakers: Worlds::new(
+            longest_range_m: speakers.clone().map(|(tick, _)| range_m(tick)).fold(0.0, f64::max),
+            speakers: PerWorld::new(
                 speakers.map(|speaker| (speaker.0.agent.world, speaker)),
-                |(turn, _)| Bounds::around(turn.position, Vec3::zeros()),
+                |(tick, _)| Bounds::around(tick.position, Vec3::zeros()),
             ),
         }
     }
 
     /// What team-mates in range start to tell this agent: whatever is newer than what it knows,
     /// one message at a time for each subject, and no more than its memory could hold.
-    pub fn news_for(&self, turn: &Turn, mind: &Mind) -> Vec<Hearsay> {
-        let Some(memory) = mind.memory.as_ref().filter(|_| !turn.agent.team.is_empty()) else {
+    pub fn news_for(&self, tick: &AgentTick, mind: &Mind) -> Vec<Hearsay> {
+        let Some(memory) = mind.memory.as_ref().filter(|_| !tick.agent.team.is_empty()) else {
             return Vec::new();
         };
-        let (speakers, mut near) = (self.speakers.get(turn.agent.world), Vec::new());
-        speakers.near_point(turn.position, self.longest_range_m + 1e-6, &mut near);
-        let mates = near.iter().map(|&place| speakers.items()[place]).filter(|(mate, _)| {
-            mate.agent.id != turn.agent.id
-                && mate.agent.team == turn.agent.team
-                && (mate.position - turn.position).norm() <= range_m(mate)
+        let (speakers, mut near) = (self.speakers.get(tick.agent.world), Vec::new());
+        speakers.near_point(tick.position, self.longest_range_m + 1e-6, &mut near);
+        let mates = near.iter().map(|&index| speakers.items()[index]).filter(|(mate, _)| {
+            mate.agent.id != tick.agent.id
+                && mate.agent.team == tick.agent.team
+                && (mate.position - tick.position).norm() <= range_m(mate)
         });
-        let on_its_way = |trace: &Trace| {
-            mind.hearsay.binary_search_by_key(&trace.key(), |told| told.trace.key()).is_ok()
+        let on_its_way = |track: &Track| {
+            mind.hearsay.binary_search_by_key(&track.key(), |told| told.track.key()).is_ok()
         };
-        let mut news: Vec<(&Turn, &Trace)> = mates
+        let mut news: Vec<(&AgentTick, &Track)> = mates
             .flat_map(|(mate, mind)| {
-                mind.memory.iter().flat_map(|memory| &memory.traces).map(move |trace| (mate, trace))
+                mind.memory.iter().flat_map(|memory| &memory.tracks).map(move |track| (mate, track))
             })
-            .filter(|(_, trace)| {
-                trace.teller.is_none() && !on_its_way(trace) && memory.would_take(trace, turn.now_s)
+            .filter(|(_, track)| {
+                track.teller.is_none() && !on_its_way(track) && memory.would_take(track, tick.now_s)
             })
             .collect();
         news.sort_by(|(_, a), (_, b)| a.key().cmp(&b.key()).then(b.time_s.total_cmp(&a.time_s)));
-        news.dedup_by_key(|(_, trace)| trace.key());
+        news.dedup_by_key(|(_, track)| track.key());
         news.sort_by(|(_, a), (_, b)| {
             b.priority.total_cmp(&a.priority).then(b.time_s.total_cmp(&a.time_s))
         });
         news.truncate((memory.capacity as usize).saturating_sub(mind.hearsay.len()));
-        let message = |(mate, trace): (&Turn, &Trace)| Hearsay {
-            arrival_s: turn.now_s + mate.task.share_delay,
-            trace: Trace { teller: Some(mate.agent.id), ..trace.clone() },
+        let message = |(mate, track): (&AgentTick, &Track)| Hearsay {
+            arrival_s: tick.now_s + mate.task.share_delay,
+            track: Track { teller: Some(mate.agent.id), ..track.clone() },
         };
         news.into_iter().map(message).collect()
     }
@@ -71,13 +71,13 @@ impl<'a> Teams<'a> {
 impl Memory {
     /// Whether hearsay would add anything. It pushes out only what is less important, or a team
     /// that knows more than one memory holds would churn for ever.
-    fn would_take(&self, told: &Trace, time_s: f64) -> bool {
-        match self.place_of(told.key()) {
-            Ok(place) => told.freshness() > self.traces[place].freshness(),
+    fn would_take(&self, told: &Track, time_s: f64) -> bool {
+        match self.index_of(told.key()) {
+            Ok(index) => told.freshness() > self.tracks[index].freshness(),
             Err(_) if time_s > told.expiry_s(self.retention_s) => false,
             Err(_) => {
-                self.traces.len() < self.capacity as usize
-                    || self.traces.iter().any(|trace| trace.priority < told.priority)
+                self.tracks.len() < self.capacity as usize
+                    || self.tracks.iter().any(|track| track.priority < told.priority)
             }
         }
     }
@@ -87,19 +87,19 @@ impl Memory {
 pub fn deliver(
     hearsay: &mut Vec<Hearsay>,
     memory: &mut Memory,
-    turn: &Turn,
+    tick: &AgentTick,
     events: &mut Vec<Event>,
 ) {
-    for Hearsay { arrival_s, trace } in hearsay.extract_if(.., |told| told.arrival_s <= turn.now_s)
+    for Hearsay { arrival_s, track } in hearsay.extract_if(.., |told| told.arrival_s <= tick.now_s)
     {
-        if trace.time_s <= turn.now_s && memory.would_take(&trace, turn.now_s) {
+        if track.time_s <= tick.now_s && memory.would_take(&track, tick.now_s) {
             events.extend(
                 memory
-                    .place_of(trace.key())
+                    .index_of(track.key())
                     .is_err()
-                    .then(|| turn.event(EventKind::Told, arrival_s, &trace)),
+                    .then(|| tick.event(EventKind::Told, arrival_s, &track)),
             );
-            memory.store(trace);
+            memory.store(track);
         }
     }
 }

@@ -2,26 +2,26 @@
 
 use super::api::{PerceiveRequest, PerceiveResponse};
 use crate::geometry::{Axes, Vec3};
-use crate::hearing::{HearingScratch, Listener, Question, Soundscape};
+use crate::hearing::{HearingScratch, ListenOptions, Listener, Soundscape};
 use crate::mind::attention::{Glimpse, appraise, learn_interest, regroup, select};
 use crate::mind::awareness::{HYSTERESIS, Stir};
-use crate::mind::events::{Event, EventKind, Turn};
+use crate::mind::events::{AgentTick, Event, EventKind};
 use crate::mind::gaze::{Situation, Stance};
-use crate::mind::listening::{Airborne, Audition};
+use crate::mind::listening::{Audition, TickSounds};
 use crate::mind::memory::{ForgettingReason, Sensor};
 use crate::mind::sharing::deliver;
 use crate::mind::steering::step;
-use crate::scene::Stage;
-use crate::state::{Attention, Gaze, Lessons, Memory, Mind, Trace, Voice, stored};
+use crate::scene::PlacedScenes;
+use crate::state::{Attention, Gaze, Lessons, Memory, Mind, PendingSound, Track, stored};
 use crate::vision::{Eye, SightScratch, View, each_look, luck};
 use crate::world::Level;
 
 /// What all agents of a tick share.
 pub struct Surroundings<'a> {
     pub request: &'a PerceiveRequest,
-    pub stage: &'a Stage,
+    pub scenes: &'a PlacedScenes,
     pub view: &'a View<'a>,
-    pub airborne: &'a Airborne,
+    pub airborne: &'a TickSounds,
     pub soundscape: &'a Soundscape<'a>,
 }
 
@@ -45,32 +45,32 @@ impl<'a> Surroundings<'a> {
     /// The agent's own rows.
     pub fn live(
         &self,
-        turn: &Turn,
+        tick: &AgentTick,
         mind: &mut Mind,
         scratch: &mut Scratch<'a>,
     ) -> PerceiveResponse {
-        let (request, stance) = (self.request, Stance::of(turn));
+        let (request, stance) = (self.request, Stance::of(tick));
         let mut reply = PerceiveResponse::default();
         let attention = mind.attention.get_or_insert_default();
-        let memory = mind.memory.get_or_insert_with(|| Memory::new(turn.now_s));
-        let gaze = mind.gaze.get_or_insert_with(|| Gaze::new(&stance, turn.now_s));
+        let memory = mind.memory.get_or_insert_with(|| Memory::new(tick.now_s));
+        let gaze = mind.gaze.get_or_insert_with(|| Gaze::new(&stance, tick.now_s));
         memory.capacity = request.capacity.unwrap_or(memory.capacity);
         memory.retention_s = request.retention.unwrap_or(memory.retention_s);
 
-        gaze.advance(&stance, memory, turn);
-        let mut eye = Eye::new(turn.agent, turn.frame);
+        gaze.advance(&stance, memory, tick);
+        let mut eye = Eye::new(tick.agent, tick.frame);
         let (mut body, mut in_saccade) = (eye.head.forward, false);
-        if turn.agent.gaze.is_none() && !turn.task.covert {
-            let (pose, up) = (gaze.pose(&stance, turn.now_s), eye.head.up);
-            let up = if turn.agent.up.is_some() { up } else { Vec3::z() };
+        if tick.agent.gaze.is_none() && !tick.task.covert {
+            let (pose, up) = (gaze.pose(&stance, tick.now_s), eye.head.up);
+            let up = if tick.agent.up.is_some() { up } else { Vec3::z() };
             [eye.gaze, eye.head] =
                 [pose.eye, pose.head].map(|angles| Axes::facing(Axes::WORLD.direction(angles), up));
             (body, in_saccade) = (Axes::WORLD.direction(pose.body), pose.in_saccade);
         }
-        let covert_focus = (Vec3::from(gaze.current.aim_m) - turn.position)
+        let covert_focus = (Vec3::from(gaze.current.aim_m) - tick.position)
             .try_normalize(0.0)
-            .filter(|_| turn.task.covert);
-        let glance = gaze.row([eye.gaze.forward, eye.head.forward, body], in_saccade, turn);
+            .filter(|_| tick.task.covert);
+        let glance = gaze.row([eye.gaze.forward, eye.head.forward, body], in_saccade, tick);
 
         let seer = Seer {
             attention,
@@ -78,19 +78,19 @@ impl<'a> Surroundings<'a> {
             interest: &mut mind.interest,
             focus: (covert_focus.unwrap_or(eye.gaze.forward), glance.subject),
         };
-        let stirs = self.see(turn, &eye, seer, scratch, &mut reply);
+        let stirs = self.see(tick, &eye, seer, scratch, &mut reply);
         let audition = self.listen(
-            turn,
+            tick,
             eye.head,
-            (&mut mind.voices, memory),
+            (&mut mind.sounds, memory),
             &mut scratch.sound,
             &mut reply.events,
         );
-        deliver(&mut mind.hearsay, memory, turn, &mut reply.events);
-        forget(memory, attention, turn, &mut reply.events);
-        attention.time_s = turn.now_s;
+        deliver(&mut mind.hearsay, memory, tick, &mut reply.events);
+        forget(memory, attention, tick, &mut reply.events);
+        attention.time_s = tick.now_s;
         gaze.plan(
-            &Situation { turn, glimpses: &scratch.glimpses, attention, memory },
+            &Situation { tick, glimpses: &scratch.glimpses, attention, memory },
             &stance,
             &stirs,
             audition.alert.as_ref(),
@@ -103,14 +103,14 @@ impl<'a> Surroundings<'a> {
         if !request.events_only {
             reply.heard.extend(audition.rows);
             reply.memory.extend(
-                memory.traces.iter().map(|trace| trace.row(turn.agent.id, turn.now_s, turn.frame)),
+                memory.tracks.iter().map(|track| track.row(tick.agent.id, tick.now_s, tick.frame)),
             );
         }
         if !request.events_only || request.with_motion {
             reply.gaze.push(glance);
         }
         let looks = scratch.glimpses.iter().map(|glimpse| &glimpse.look);
-        let heading = step(mind, looks, (self.stage, &eye), turn, &mut reply.observations);
+        let heading = step(mind, looks, (self.scenes, &eye), tick, &mut reply.observations);
         reply.steering.extend(heading.filter(|_| !request.events_only || request.with_motion));
         if request.events_only {
             reply.observations.clear();
@@ -120,7 +120,7 @@ impl<'a> Surroundings<'a> {
 
     fn see(
         &self,
-        turn: &Turn,
+        tick: &AgentTick,
         eye: &Eye,
         seer: Seer,
         scratch: &mut Scratch<'a>,
@@ -130,10 +130,11 @@ impl<'a> Surroundings<'a> {
             (seer, scratch);
         let with_rows = !self.request.events_only;
         let explain = with_rows && self.request.explain;
-        let luck = |entity| luck(turn.seed, turn.agent.id, entity);
+        let luck = |entity| luck(tick.seed, tick.agent.id, entity);
         let eased = |entity| {
             luck(entity)
-                * if attention.watch(entity).is_some_and(|watch| watch.progress >= 1.0) {
+                * if attention.encounter(entity).is_some_and(|encounter| encounter.progress >= 1.0)
+                {
                     HYSTERESIS
                 } else {
                     1.0
@@ -141,30 +142,30 @@ impl<'a> Surroundings<'a> {
         };
         glimpses.clear();
         each_look(self.view, eye, explain, eased, sight, |look| match look.level {
-            Level::Unseen => reply.seen.push(look.row(eye, turn.frame)),
+            Level::Unseen => reply.seen.push(look.row(eye, tick.frame)),
             _ => {
                 let luck = luck(look.target.entity.id);
-                glimpses.push(Glimpse::new(look, luck, turn.position));
+                glimpses.push(Glimpse::new(look, luck, tick.position));
             }
         });
-        let groups = regroup(glimpses, attention, turn);
-        appraise(glimpses, memory, interest.as_ref(), turn);
-        select(glimpses, groups.len(), focus.0, attention, memory, turn);
+        let groups = regroup(glimpses, attention, tick);
+        appraise(glimpses, memory, interest.as_ref(), tick);
+        select(glimpses, groups.len(), focus.0, attention, memory, tick);
         let stirrings =
-            attention.dwell(glimpses, (self.view, eye), memory, turn, &mut reply.events);
+            attention.dwell(glimpses, (self.view, eye), memory, tick, &mut reply.events);
         let recognised = stirrings.recognised.iter().map(|&number| &glimpses[number]);
         let prizes: Vec<_> =
             recognised.filter(|glimpse| glimpse.look.target.entity.priority > 0.0).collect();
         let looked_at =
             focus.1.and_then(|subject| glimpses.iter().find(|glimpse| glimpse.id() == subject));
-        learn_interest(looked_at, &prizes, attention, interest, turn);
+        learn_interest(looked_at, &prizes, attention, interest, tick);
         if with_rows {
             reply.groups.extend(groups);
             reply.seen.extend(
                 glimpses
                     .iter()
                     .filter(|it| explain || it.attended)
-                    .map(|it| attention.row(it, eye, memory, turn)),
+                    .map(|it| attention.row(it, eye, memory, tick)),
             );
             reply.seen.sort_by_key(|row| row.entity);
         }
@@ -173,46 +174,51 @@ impl<'a> Surroundings<'a> {
 
     fn listen(
         &self,
-        turn: &Turn,
+        tick: &AgentTick,
         head: Axes,
-        (voices, memory): (&mut Vec<Voice>, &mut Memory),
+        (sounds, memory): (&mut Vec<PendingSound>, &mut Memory),
         scratch: &mut HearingScratch<'a>,
         events: &mut Vec<Event>,
     ) -> Audition {
         let mut audition =
-            Audition { dropped: self.airborne.take_in(voices, turn), ..Audition::default() };
+            Audition { dropped: self.airborne.take_in(sounds, tick), ..Audition::default() };
         if !self.airborne.sounds.is_empty() {
-            let mut listener = Listener::new(turn.agent, turn.frame, self.soundscape.air());
+            let mut listener = Listener::new(tick.agent, tick.frame, self.soundscape.air());
             listener.head = head;
             let concerned: Vec<bool> = (0..self.airborne.sounds.len())
-                .map(|row| self.airborne.concerns(row, voices))
+                .map(|row| self.airborne.concerns(row, sounds))
                 .collect();
-            let question = Question {
+            let options = ListenOptions {
                 explain: self.request.explain,
-                now_s: Some(turn.now_s),
+                now_s: Some(tick.now_s),
                 concerns: &|row| concerned[row],
             };
-            self.soundscape.listen(self.stage, &listener, &question, scratch, |heard| {
-                audition.hear((&listener, &heard), voices, memory, turn, events)
+            self.soundscape.listen(self.scenes, &listener, &options, scratch, |heard| {
+                audition.hear((&listener, &heard), sounds, memory, tick, events)
             });
         }
         audition
     }
 }
 
-fn forget(memory: &mut Memory, attention: &mut Attention, turn: &Turn, events: &mut Vec<Event>) {
+fn forget(
+    memory: &mut Memory,
+    attention: &mut Attention,
+    tick: &AgentTick,
+    events: &mut Vec<Event>,
+) {
     let (retention_s, sight) = (memory.retention_s, stored(Sensor::Sight));
-    let mut report = |trace: &Trace, reason| {
+    let mut report = |track: &Track, reason| {
         let time_s = if reason == ForgettingReason::Expired {
-            trace.expiry_s(retention_s).max(turn.before_s)
+            track.expiry_s(retention_s).max(tick.before_s)
         } else {
-            turn.now_s
+            tick.now_s
         };
-        if trace.sensor == sight && attention.abandon(trace.subject) {
-            events.push(turn.event(EventKind::Lost, time_s, trace));
+        if track.sensor == sight && attention.abandon(track.subject) {
+            events.push(tick.event(EventKind::Lost, time_s, track));
         }
-        events.push(turn.event(EventKind::Forgotten, time_s, trace));
+        events.push(tick.event(EventKind::Forgotten, time_s, track));
     };
-    memory.expire(turn.now_s, &mut report);
-    memory.evict(|trace| trace.sensor == sight && trace.time_s == turn.now_s, &mut report);
+    memory.expire(tick.now_s, &mut report);
+    memory.evict(|track| track.sensor == sight && track.time_s == tick.now_s, &mut report);
 }

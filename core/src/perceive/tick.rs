@@ -10,11 +10,11 @@ use crate::base::reflect::Record;
 use crate::base::validate::sorted_by_unique;
 use crate::context::Context;
 use crate::hearing::Soundscape;
-use crate::mind::events::Turn;
-use crate::mind::listening::Airborne;
+use crate::mind::events::AgentTick;
+use crate::mind::listening::TickSounds;
 use crate::mind::sharing::Teams;
 use crate::state::{Mind, State, check_time};
-use crate::vision::{Sights, View};
+use crate::vision::{View, ViewRequest};
 use crate::world::{Task, tasks_of};
 
 /// An agent's own part of a tick costs about as much as this many pairs.
@@ -36,17 +36,17 @@ impl Session {
         context: &Context,
     ) -> Result<PerceiveResponse> {
         if request.state.is_empty() {
-            return tick(&mut self.0, request, context);
+            return run_tick(&mut self.0, request, context);
         }
         let mut given = State::open(&request.state)?;
-        let response = tick(&mut given, request, context)?;
+        let response = run_tick(&mut given, request, context)?;
         self.0 = given;
         Ok(response)
     }
 }
 
 /// All that can fail comes before the first change to `state`.
-fn tick(
+fn run_tick(
     state: &mut State,
     request: &PerceiveRequest,
     context: &Context,
@@ -59,7 +59,7 @@ fn tick(
     let agents = sorted_by_unique(&request.agents, "agents", "id", |agent| agent.id)?;
     let known =
         || agents.iter().map(|&agent| (agent, state.agents.get(&agent.id).unwrap_or(&blank)));
-    let mut turns = Vec::with_capacity(agents.len());
+    let mut ticks = Vec::with_capacity(agents.len());
     for ((agent, mind), task) in known().zip(tasks_of(&agents, &request.tasks, &idle)?) {
         let before_s = mind.attention.as_ref().map_or(time, |attention| attention.time_s);
         let others = mind
@@ -68,7 +68,7 @@ fn tick(
             .map(|memory| memory.time_s)
             .chain(mind.course.iter().map(|course| course.time_s));
         check_time(time, agent.id, others.fold(before_s, f64::max))?;
-        turns.push(Turn {
+        ticks.push(AgentTick {
             agent,
             task,
             frame,
@@ -78,10 +78,14 @@ fn tick(
             seed,
         });
     }
-    let stage = context.place_scenes(frame, &request.scenes, environment)?;
-    let view =
-        View::new(&Sights { frame, entities, environment, exposures }, &agents, &stage, context)?;
-    let airborne = Airborne::new(&request.sounds, known(), frame)?;
+    let scenes = context.place_scenes(frame, &request.scenes, environment)?;
+    let view = View::new(
+        &ViewRequest { frame, entities, environment, exposures },
+        &agents,
+        &scenes,
+        context,
+    )?;
+    let airborne = TickSounds::new(&request.sounds, known(), frame)?;
     check_limit!(
         context.limits,
         sounds,
@@ -89,14 +93,14 @@ fn tick(
     )?;
     let soundscape =
         Soundscape::new(frame, &agents, &airborne.sounds, environment, &request.losses)?;
-    let pairs = view.marks.pairs_with(&agents, &context.limits)?
+    let pairs = view.proxies.pairs_with(&agents, &context.limits)?
         + soundscape.sources.pairs_with(&agents, &context.limits)?;
     check_limit!(context.limits, rows, if request.explain { pairs } else { 0 })?;
     let work = pairs + WORK_PER_AGENT * agents.len() as u64;
 
     let surroundings = Surroundings {
         request,
-        stage: &stage,
+        scenes: &scenes,
         view: &view,
         airborne: &airborne,
         soundscape: &soundscape,
@@ -108,7 +112,7 @@ fn tick(
         .collect();
     let live = |number: usize, scratch: &mut _| {
         let mind = &mut minds[number].lock().unwrap_or_else(PoisonError::into_inner);
-        surroundings.live(&turns[number], mind, scratch)
+        surroundings.live(&ticks[number], mind, scratch)
     };
     let replies = context.each_agent(&agents, work, live);
     let mut minds: Vec<Mind> = minds
@@ -117,17 +121,17 @@ fn tick(
         .collect();
 
     if agents.iter().any(|agent| !agent.team.is_empty()) {
-        let teams = Teams::new(turns.iter().zip(&minds));
-        let news = context.workers.pieces(&turns, work, |first, piece| {
+        let teams = Teams::new(ticks.iter().zip(&minds));
+        let news = context.workers.pieces(&ticks, work, |first, piece| {
             piece
                 .iter()
                 .zip(&minds[first..])
-                .map(|(turn, mind)| teams.news_for(turn, mind))
+                .map(|(tick, mind)| teams.news_for(tick, mind))
                 .collect::<Vec<_>>()
         });
         for (mind, news) in minds.iter_mut().zip(news.into_iter().flatten()) {
             mind.hearsay.extend(news);
-            mind.hearsay.sort_by_key(|told| told.trace.key());
+            mind.hearsay.sort_by_key(|told| told.track.key());
         }
     }
     state.agents.extend(agents.iter().map(|agent| agent.id).zip(minds));

@@ -7,7 +7,7 @@ use crate::geometry::Vec3;
 use crate::geometry::bvh::{Bvh, Face};
 use crate::world::{Frame, Surface};
 
-pub struct Built {
+pub struct BuiltScene {
     /// Triangles are single precision around this point, so distance from zero costs no detail.
     pub centre: Vec3,
     /// Kept apart, so that the first opaque hit settles a line of sight.
@@ -17,7 +17,7 @@ pub struct Built {
     pub summary: LoadSceneResponse,
 }
 
-impl Built {
+impl BuiltScene {
     pub fn new(scene: &Scene, frame: Frame, limits: &Limits) -> Result<Self> {
         let mesh = scene.source().read(frame, limits)?;
         let (centre, summary) = (

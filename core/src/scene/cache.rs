@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::api::{LoadSceneRequest, LoadSceneResponse, PlacedScene, Scene};
-use super::built::Built;
+use super::built::BuiltScene;
 use crate::base::error::{Error, Result, Within, invalid};
 use crate::base::limits::{Limits, check_limit};
 use crate::world::Frame;
@@ -17,10 +17,10 @@ pub trait Derived: Any + Send + Sync {
 
 /// Clones share one store.
 #[derive(Clone, Default)]
-pub struct SceneCache(Arc<Mutex<Shelf>>);
+pub struct SceneCache(Arc<Mutex<Store>>);
 
 #[derive(Default)]
-struct Shelf {
+struct Store {
     entries: HashMap<String, Entry>,
     uses: u64,
 }
@@ -35,24 +35,24 @@ struct Entry {
 }
 
 impl SceneCache {
-    fn shelf(&self) -> MutexGuard<'_, Shelf> {
+    fn store(&self) -> MutexGuard<'_, Store> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn find<T: Any + Send + Sync>(&self, key: &str, inputs: &[f64]) -> Option<Arc<T>> {
-        let shelf = &mut *self.shelf();
-        let entry = shelf.entries.get_mut(key).filter(|entry| entry.inputs == inputs)?;
-        shelf.uses += 1;
-        entry.last_use = shelf.uses;
+        let store = &mut *self.store();
+        let entry = store.entries.get_mut(key).filter(|entry| entry.inputs == inputs)?;
+        store.uses += 1;
+        entry.last_use = store.uses;
         Arc::clone(&entry.value).downcast().ok()
     }
 
     fn keep(&self, key: String, entry: Entry, most_bytes: u64) {
         if entry.bytes <= most_bytes {
-            let shelf = &mut *self.shelf();
-            shelf.uses += 1;
-            shelf.entries.insert(key, Entry { last_use: shelf.uses, ..entry });
-            shelf.shrink_to(most_bytes);
+            let store = &mut *self.store();
+            store.uses += 1;
+            store.entries.insert(key, Entry { last_use: store.uses, ..entry });
+            store.shrink_to(most_bytes);
         }
     }
 
@@ -68,7 +68,7 @@ impl SceneCache {
             let value = Arc::new(build());
             let bytes = (value.bytes() + key.len() + size_of_val(inputs.as_slice())) as u64;
             // It must not push out the scenes that it was made from, whose digests are in its key.
-            let scenes = key.split(' ').filter_map(|digest| self.find::<Built>(digest, &[]));
+            let scenes = key.split(' ').filter_map(|digest| self.find::<BuiltScene>(digest, &[]));
             if bytes + scenes.map(|scene| scene.bytes()).sum::<u64>() <= most_bytes {
                 self.keep(
                     key,
@@ -81,12 +81,12 @@ impl SceneCache {
     }
 
     /// Builds the scene unless it is there. One that is larger than the whole cache is not kept.
-    pub fn load(&self, scene: &Scene, frame: Frame, limits: &Limits) -> Result<Arc<Built>> {
+    pub fn load(&self, scene: &Scene, frame: Frame, limits: &Limits) -> Result<Arc<BuiltScene>> {
         let digest = scene.digest(frame);
         if let Some(built) = self.find(digest, &[]) {
             return Ok(built);
         }
-        let built = Arc::new(Built::new(scene, frame, limits)?);
+        let built = Arc::new(BuiltScene::new(scene, frame, limits)?);
         let entry =
             Entry { value: built.clone(), inputs: Vec::new(), bytes: built.bytes(), last_use: 0 };
         self.keep(digest.to_owned(), entry, limits.cache_bytes);
@@ -99,7 +99,7 @@ impl SceneCache {
         placed: &[PlacedScene],
         frame: Frame,
         limits: &Limits,
-    ) -> Result<Vec<Arc<Built>>> {
+    ) -> Result<Vec<Arc<BuiltScene>>> {
         check_limit!(limits, scenes, placed.len())?;
         let (mut found, mut missing) = (Vec::with_capacity(placed.len()), Vec::new());
         for (row, PlacedScene { scene, digest, .. }) in placed.iter().enumerate() {
@@ -129,7 +129,7 @@ impl SceneCache {
     }
 }
 
-impl Shelf {
+impl Store {
     fn shrink_to(&mut self, most_bytes: u64) {
         let mut by_use: Vec<_> =
             self.entries.values().map(|entry| (entry.last_use, entry.bytes)).collect();

@@ -1,19 +1,19 @@
 //! The stage as sound meets it: every triangle, transparent or not, and one world's boxes.
 
-use super::built::Built;
-use super::movables::{Block, passes_through};
-use super::placed::{Placed, RESTING_M, Stage, THICKEST_WALL_M};
+use super::built::BuiltScene;
+use super::movables::{PlacedBox, passes_through};
+use super::placed::{Instance, PlacedScenes, RESTING_M, THICKEST_WALL_M};
 use crate::geometry::bvh::Bvh;
-use crate::geometry::{Bounds, Index, Segment, Vec3};
+use crate::geometry::{Bounds, Segment, SpatialIndex, Vec3};
 use crate::world::Surface;
 
 /// Rays ignore what is very near their ends. One that must not is made this much longer.
 pub const OVERSHOOT_M: f64 = 0.002;
 
 #[derive(Clone)]
-pub struct Solids<'a> {
-    stage: &'a Stage,
-    blocks: Option<&'a Index<Block>>,
+pub struct Colliders<'a> {
+    scenes: &'a PlacedScenes,
+    boxes: Option<&'a SpatialIndex<PlacedBox>>,
     /// The ids of boxes that do not count.
     pub ignored: Vec<i64>,
 }
@@ -34,20 +34,20 @@ pub struct Contact<'a> {
     pub surface: &'a Surface,
 }
 
-impl Stage {
+impl PlacedScenes {
     /// Without a world, the scenes alone.
-    pub fn solids(&self, world: Option<i64>) -> Solids<'_> {
-        let blocks = world.map(|world| self.blocks.get(world));
-        let blocks = blocks.filter(|blocks| !blocks.items().is_empty());
-        Solids { stage: self, blocks, ignored: Vec::new() }
+    pub fn colliders(&self, world: Option<i64>) -> Colliders<'_> {
+        let boxes = world.map(|world| self.boxes.get(world));
+        let boxes = boxes.filter(|boxes| !boxes.items().is_empty());
+        Colliders { scenes: self, boxes, ignored: Vec::new() }
     }
 
     pub fn has_triangles(&self) -> bool {
-        self.solids(None).trees().next().is_some()
+        self.colliders(None).trees().next().is_some()
     }
 }
 
-impl Placed {
+impl Instance {
     #[inline(always)]
     fn global(&self, point: Vec3) -> Vec3 {
         match &self.pose {
@@ -63,7 +63,7 @@ impl Placed {
     }
 }
 
-impl Block {
+impl PlacedBox {
     fn triangles(&self) -> impl Iterator<Item = Triangle<'_>> {
         self.shape.triangles().map(|corners| Triangle { corners, surface: &self.surface })
     }
@@ -83,44 +83,50 @@ impl Triangle<'_> {
     }
 }
 
-impl<'a> Solids<'a> {
+impl<'a> Colliders<'a> {
     #[inline]
-    fn trees(&self) -> impl Iterator<Item = (&'a Placed, &'a Bvh)> + use<'a> {
+    fn trees(&self) -> impl Iterator<Item = (&'a Instance, &'a Bvh)> + use<'a> {
         let both =
-            |scene: &'a Placed| [(scene, &scene.built.opaque), (scene, &scene.built.transparent)];
-        self.stage.scenes.iter().flat_map(both).filter(|(_, tree)| !tree.is_empty())
+            |scene: &'a Instance| [(scene, &scene.built.opaque), (scene, &scene.built.transparent)];
+        self.scenes.instances.iter().flat_map(both).filter(|(_, tree)| !tree.is_empty())
     }
 
     /// Visits, by rising id, at least the boxes that touch `bounds`.
     #[inline]
-    pub fn each_box_near(&self, bounds: impl FnOnce() -> Bounds, mut visit: impl FnMut(&'a Block)) {
-        let Some(blocks) = self.blocks else { return };
-        let (bounds, mut places) = (bounds(), Vec::new());
-        blocks.near_bounds(&bounds, &mut places);
-        let near = places.into_iter().map(|place| &blocks.items()[place]);
-        near.filter(|block| !block.surface.is_air() && !self.ignored.contains(&block.id))
-            .for_each(&mut visit);
+    pub fn each_box_near(
+        &self,
+        bounds: impl FnOnce() -> Bounds,
+        mut visit: impl FnMut(&'a PlacedBox),
+    ) {
+        let Some(boxes) = self.boxes else { return };
+        let (bounds, mut indices) = (bounds(), Vec::new());
+        boxes.near_bounds(&bounds, &mut indices);
+        let near = indices.into_iter().map(|index| &boxes.items()[index]);
+        near.filter(|placed_box| {
+            !placed_box.surface.is_air() && !self.ignored.contains(&placed_box.id)
+        })
+        .for_each(&mut visit);
     }
 
-    pub fn each_box(&self, visit: impl FnMut(&'a Block)) {
+    pub fn each_box(&self, visit: impl FnMut(&'a PlacedBox)) {
         self.each_box_near(|| Bounds::around(Vec3::zeros(), Vec3::repeat(f64::INFINITY)), visit);
     }
 
-    pub fn each_box_holding(&self, point: Vec3, mut visit: impl FnMut(&'a Block)) {
-        let holder = |block: &'a Block| {
-            if block.shape.holds(point) {
-                visit(block);
+    pub fn each_box_holding(&self, point: Vec3, mut visit: impl FnMut(&'a PlacedBox)) {
+        let holder = |placed_box: &'a PlacedBox| {
+            if placed_box.shape.holds(point) {
+                visit(placed_box);
             }
         };
         self.each_box_near(|| Bounds::around(point, Vec3::zeros()), holder);
     }
 
-    pub fn each_box_crossed(&self, segment: &Segment, mut visit: impl FnMut(&'a Block)) {
+    pub fn each_box_crossed(&self, segment: &Segment, mut visit: impl FnMut(&'a PlacedBox)) {
         self.each_box_near(
             || segment.bounds(),
-            |block| {
-                if passes_through(&block.shape, segment) {
-                    visit(block);
+            |placed_box| {
+                if passes_through(&placed_box.shape, segment) {
+                    visit(placed_box);
                 }
             },
         );
@@ -129,8 +135,9 @@ impl<'a> Solids<'a> {
     #[inline]
     pub fn is_clear(&self, from: Vec3, to: Vec3) -> bool {
         let segment = Segment { from, to };
-        let mut clear = !self.stage.scenes.iter().any(|scene| {
-            let (local, Built { opaque, transparent, .. }) = (scene.local(&segment), &*scene.built);
+        let mut clear = !self.scenes.instances.iter().any(|scene| {
+            let (local, BuiltScene { opaque, transparent, .. }) =
+                (scene.local(&segment), &*scene.built);
             opaque.blocks(&local) || !transparent.is_empty() && transparent.blocks(&local)
         });
         if clear {
@@ -161,10 +168,10 @@ impl<'a> Solids<'a> {
                 report(hit.t, normal, &scene.built.surfaces[usize::from(hit.material)]);
             });
         }
-        self.each_box_crossed(segment, |block| {
-            let (enter, leave) = block.shape.clip(segment).unwrap_or_default();
+        self.each_box_crossed(segment, |placed_box| {
+            let (enter, leave) = placed_box.shape.clip(segment).unwrap_or_default();
             for t in [enter, leave].into_iter().filter(|&t| t > 0.0 && t < 1.0) {
-                report(t, block.shape.normal_at(segment.at(t)), &block.surface);
+                report(t, placed_box.shape.normal_at(segment.at(t)), &placed_box.surface);
             }
         });
     }
@@ -203,16 +210,16 @@ impl<'a> Solids<'a> {
         }
         self.each_box_near(
             || Bounds::of(corners.into_iter()),
-            |block| block.triangles().for_each(&mut visit),
+            |placed_box| placed_box.triangles().for_each(&mut visit),
         );
     }
 
     /// Visits at least those edges through a triangle that a string could catch on.
     #[inline]
-    pub fn each_ridge_in_window(&self, corners: [Vec3; 3], mut visit: impl FnMut(Segment)) {
+    pub fn each_crease_in_window(&self, corners: [Vec3; 3], mut visit: impl FnMut(Segment)) {
         for (scene, tree) in self.trees() {
             let local = corners.map(|corner| scene.local_point(corner));
-            tree.each_ridge_in_window(
+            tree.each_crease_in_window(
                 &local,
                 #[inline(always)]
                 |from, to| visit(Segment { from: scene.global(from), to: scene.global(to) }),
@@ -220,7 +227,9 @@ impl<'a> Solids<'a> {
         }
         self.each_box_near(
             || Bounds::of(corners.into_iter()),
-            |block| block.triangles().flat_map(|triangle| triangle.edges()).for_each(&mut visit),
+            |placed_box| {
+                placed_box.triangles().flat_map(|triangle| triangle.edges()).for_each(&mut visit)
+            },
         );
     }
 
@@ -231,15 +240,17 @@ impl<'a> Solids<'a> {
                 tree.triangles().map(|(corners, material)| scene.triangle(corners, material)),
             );
         }
-        self.each_box(|block| all.extend(block.triangles()));
+        self.each_box(|placed_box| all.extend(placed_box.triangles()));
         all
     }
 
     /// Leaves out the boxes that stand for any of `entities`.
     pub fn ignore_entities(&mut self, entities: [Option<i64>; 2]) {
-        if let Some(blocks) = self.blocks.filter(|_| entities != [None; 2]) {
-            let own = |block: &&Block| block.entity.is_some() && entities.contains(&block.entity);
-            self.ignored.extend(blocks.items().iter().filter(own).map(|block| block.id));
+        if let Some(boxes) = self.boxes.filter(|_| entities != [None; 2]) {
+            let own = |placed_box: &&PlacedBox| {
+                placed_box.entity.is_some() && entities.contains(&placed_box.entity)
+            };
+            self.ignored.extend(boxes.items().iter().filter(own).map(|placed_box| placed_box.id));
         }
     }
 

@@ -11,7 +11,7 @@ mod source;
 
 pub use api::{LoadSceneRequest, LoadSceneResponse, PlacedScene, Scene};
 pub use cache::{Derived, SceneCache, load_scene};
-pub use colliders::{Contact, OVERSHOOT_M, Solids, Triangle};
-pub use movables::{Block, Cloud, passes_through};
-pub use placed::{Cover, Crossing, Faces, Stage, THICKEST_WALL_M};
+pub use colliders::{Colliders, Contact, OVERSHOOT_M, Triangle};
+pub use movables::{PlacedBox, PlacedVolume, passes_through};
+pub use placed::{Faces, PlacedScenes, SceneTriangle, THICKEST_WALL_M, WallCrossing};
 pub use source::{MaterialRule, SceneSource, UpAxis};

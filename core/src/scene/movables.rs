@@ -7,7 +7,7 @@ use crate::world::{Shape, Surface};
 pub const SAME_FACE_M: f64 = 0.001;
 
 /// A moving box.
-pub struct Block {
+pub struct PlacedBox {
     pub id: i64,
     pub entity: Option<i64>,
     pub shape: Cuboid,
@@ -15,7 +15,7 @@ pub struct Block {
 }
 
 /// A volume that dims.
-pub struct Cloud {
+pub struct PlacedVolume {
     pub id: i64,
     pub shape: Cuboid,
     pub(super) outline: Shape,
@@ -32,7 +32,7 @@ pub fn passes_through(shape: &Cuboid, segment: &Segment) -> bool {
     })
 }
 
-impl Cloud {
+impl PlacedVolume {
     pub fn optical_depth(&self, segment: &Segment) -> f64 {
         self.depth_m(segment) * self.extinction_per_m
     }

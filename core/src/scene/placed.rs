@@ -3,31 +3,31 @@
 use std::sync::Arc;
 
 use super::api::PlacedScene;
-use super::built::Built;
+use super::built::BuiltScene;
 use super::cache::{Derived, SceneCache};
-use super::movables::{Block, Cloud, SAME_FACE_M};
+use super::movables::{PlacedBox, PlacedVolume, SAME_FACE_M};
 use crate::base::error::Result;
 use crate::base::limits::Limits;
 use crate::base::validate::sorted_by_unique;
-use crate::geometry::bvh::{Bundle, Bvh, Facet, Offsets, Outline};
+use crate::geometry::bvh::{Bvh, Occluder, Packet, TargetOffsets, TriangleId};
 use crate::geometry::{Axes, Cuboid, Segment, Vec3};
-use crate::world::{Environment, Frame, Surface, Worlds};
+use crate::world::{Environment, Frame, PerWorld, Surface};
 
 /// Two faces of one material that are at most this far apart are the two sides of one wall.
 pub const THICKEST_WALL_M: f64 = 1.0;
 /// An end this close to a face rests on it, as a footstep does on the floor.
 pub const RESTING_M: f64 = 0.01;
 
-pub struct Stage {
-    pub(super) scenes: Vec<Placed>,
-    pub blocks: Worlds<Block>,
-    pub clouds: Worlds<Cloud>,
+pub struct PlacedScenes {
+    pub(super) instances: Vec<Instance>,
+    pub boxes: PerWorld<PlacedBox>,
+    pub volumes: PerWorld<PlacedVolume>,
     cache: SceneCache,
     cache_bytes: u64,
 }
 
-pub(super) struct Placed {
-    pub built: Arc<Built>,
+pub(super) struct Instance {
+    pub built: Arc<BuiltScene>,
     /// Where the scene's centre is in the world.
     pub centre: Vec3,
     /// The turn and scale, unless there is neither.
@@ -36,13 +36,13 @@ pub(super) struct Placed {
 
 /// An opaque triangle of one of the scenes.
 #[derive(Clone, Copy)]
-pub struct Cover {
+pub struct SceneTriangle {
     scene: usize,
-    facet: Facet,
+    triangle: TriangleId,
 }
 
 /// A face that a segment passes through.
-pub struct Crossing<'a> {
+pub struct WallCrossing<'a> {
     pub distance_m: f64,
     /// Of the angle between the segment and the face's normal.
     cosine: f64,
@@ -55,7 +55,7 @@ pub enum Faces {
     All,
 }
 
-impl Stage {
+impl PlacedScenes {
     pub fn new(
         frame: Frame,
         placed: &[PlacedScene],
@@ -67,24 +67,24 @@ impl Stage {
             let size = size.map_or(Vec3::repeat(1.0), |size| frame.size_in(size));
             Cuboid::new(frame.vector_in(center), frame.axes_in(forward, up), size)
         };
-        let mut blocks = Vec::with_capacity(environment.boxes.len());
+        let mut boxes = Vec::with_capacity(environment.boxes.len());
         for it in
             sorted_by_unique(&environment.boxes, "environment.boxes", "id", |it| (it.world, it.id))?
         {
             let shape = cuboid(it.center, it.size, it.forward, it.up);
-            blocks.push((
+            boxes.push((
                 it.world,
-                Block { id: it.id, entity: it.entity, shape, surface: it.material.surface()? },
+                PlacedBox { id: it.id, entity: it.entity, shape, surface: it.material.surface()? },
             ));
         }
         let volumes = sorted_by_unique(&environment.volumes, "environment.volumes", "id", |it| {
             (it.world, it.id)
         })?;
-        let clouds = volumes.into_iter().map(|it| {
+        let volumes = volumes.into_iter().map(|it| {
             let shape = cuboid(it.center, it.size, it.forward, it.up);
             (
                 it.world,
-                Cloud {
+                PlacedVolume {
                     id: it.id,
                     shape,
                     outline: it.shape,
@@ -93,11 +93,13 @@ impl Stage {
                 },
             )
         });
-        let scenes = cache.resolve(placed, frame, limits)?.into_iter().zip(placed);
+        let instances = cache.resolve(placed, frame, limits)?.into_iter().zip(placed);
         Ok(Self {
-            scenes: scenes.map(|(built, placed)| Placed::new(built, placed, frame)).collect(),
-            blocks: Worlds::new(blocks, |block| block.shape.bounds()),
-            clouds: Worlds::new(clouds, |cloud| cloud.shape.bounds()),
+            instances: instances
+                .map(|(built, placed)| Instance::new(built, placed, frame))
+                .collect(),
+            boxes: PerWorld::new(boxes, |placed_box| placed_box.shape.bounds()),
+            volumes: PerWorld::new(volumes, |volume| volume.shape.bounds()),
             cache: cache.clone(),
             cache_bytes: limits.cache_bytes,
         })
@@ -111,9 +113,9 @@ impl Stage {
         inputs: Vec<f64>,
         build: impl FnOnce() -> T,
     ) -> Arc<T> {
-        let digests = self.scenes.iter().map(|scene| scene.built.summary.digest.as_str());
+        let digests = self.instances.iter().map(|scene| scene.built.summary.digest.as_str());
         let key = digests.chain([name]).collect::<Vec<_>>().join(" ");
-        let poses = self.scenes.iter().flat_map(|scene| {
+        let poses = self.instances.iter().flat_map(|scene| {
             let (axes, scale) = scene.pose.unwrap_or((Axes::WORLD, 0.0));
             [scene.centre, axes.forward, axes.up]
                 .map(<[f64; 3]>::from)
@@ -127,43 +129,48 @@ impl Stage {
     /// Whether an opaque triangle is in the way.
     #[inline]
     pub fn scene_blocks(&self, segment: &Segment) -> bool {
-        self.scenes.iter().any(|scene| scene.built.opaque.blocks(&scene.local(segment)))
+        self.instances.iter().any(|scene| scene.built.opaque.blocks(&scene.local(segment)))
     }
 
-    /// A bit for each line of `bundle` that an opaque triangle blocks; and where one scene blocks
+    /// A bit for each line of `packet` that an opaque triangle blocks; and where one scene blocks
     /// all, the triangle that blocked the last.
     #[inline]
-    pub fn shade(&self, bundle: &Bundle, offsets: &dyn Fn() -> Offsets) -> (u64, Option<Cover>) {
+    pub fn trace_packet(
+        &self,
+        packet: &Packet,
+        offsets: &dyn Fn() -> TargetOffsets,
+    ) -> (u64, Option<SceneTriangle>) {
         let mut blocked = 0;
-        for (place, scene) in self.scenes.iter().enumerate() {
-            let (more, facet) = scene.built.opaque.shade(&scene.local_bundle(bundle), offsets);
+        for (index, scene) in self.instances.iter().enumerate() {
+            let (more, triangle) =
+                scene.built.opaque.trace_packet(&scene.local_packet(packet), offsets);
             blocked |= more;
-            if let Some(facet) = facet {
-                return (blocked, Some(Cover { scene: place, facet }));
+            if let Some(triangle) = triangle {
+                return (blocked, Some(SceneTriangle { scene: index, triangle }));
             }
         }
         (blocked, None)
     }
 
-    pub fn outline(&self, cover: Cover, eye: Vec3) -> Outline {
-        let scene = &self.scenes[cover.scene];
+    pub fn occluder(&self, hit: SceneTriangle, eye: Vec3) -> Occluder {
+        let scene = &self.instances[hit.scene];
         let eye = scene.local_point(eye);
-        let outline = scene.built.opaque.outline(cover.facet, eye);
-        let Some((axes, scale)) = scene.pose else { return outline };
+        let occluder = scene.built.opaque.occluder(hit.triangle, eye);
+        let Some((axes, scale)) = scene.pose else { return occluder };
         let global = |offset: Vec3| axes.global(offset) * scale;
-        Outline(outline.0.map(global), outline.1.map(global))
+        Occluder(occluder.0.map(global), occluder.1.map(global))
     }
 
-    /// Whether a transparent triangle is across any line of `bundle`.
-    pub fn may_glaze(&self, bundle: &Bundle, offsets: &dyn Fn() -> Offsets) -> bool {
-        let mut glazed = self.scenes.iter().filter(|scene| !scene.built.transparent.is_empty());
-        glazed.any(|it| it.built.transparent.shade(&it.local_bundle(bundle), offsets).0 != 0)
+    /// Whether a transparent triangle is across any line of `packet`.
+    pub fn may_cross_glass(&self, packet: &Packet, offsets: &dyn Fn() -> TargetOffsets) -> bool {
+        let mut glazed = self.instances.iter().filter(|scene| !scene.built.transparent.is_empty());
+        glazed.any(|it| it.built.transparent.trace_packet(&it.local_packet(packet), offsets).0 != 0)
     }
 
     /// How far `segment` gets before a face that is too steep to walk on. Glass counts; air does not.
     pub fn walkable_share(&self, segment: &Segment) -> f64 {
         let mut share = 1.0f64;
-        for scene in &self.scenes {
+        for scene in &self.instances {
             let up = scene.pose.map_or(Vec3::z(), |(axes, _)| axes.local(Vec3::z()));
             for triangles in [&scene.built.opaque, &scene.built.transparent] {
                 triangles.each_hit(&scene.local(segment), |hit| {
@@ -180,9 +187,9 @@ impl Stage {
     /// Fills `walls` with one crossing for each wall of the scenes that `segment` passes through.
     ///
     /// Faces are paired by material and distance, never by winding, which real levels get wrong.
-    pub fn walls<'a>(&'a self, segment: &Segment, faces: Faces, walls: &mut Vec<Crossing<'a>>) {
+    pub fn walls<'a>(&'a self, segment: &Segment, faces: Faces, walls: &mut Vec<WallCrossing<'a>>) {
         walls.clear();
-        for scene in &self.scenes {
+        for scene in &self.instances {
             scene.cross(&scene.built.transparent, segment, walls);
             if faces == Faces::All {
                 scene.cross(&scene.built.opaque, segment, walls);
@@ -191,7 +198,7 @@ impl Stage {
         if walls.len() < 2 {
             return;
         }
-        let passed = |crossing: &Crossing| crossing.surface.transmission.iter().sum::<f64>();
+        let passed = |crossing: &WallCrossing| crossing.surface.transmission.iter().sum::<f64>();
         walls.sort_by(|a, b| a.distance_m.total_cmp(&b.distance_m));
         walls.dedup_by(|later, kept| {
             let same = later.distance_m - kept.distance_m < SAME_FACE_M;
@@ -202,8 +209,9 @@ impl Stage {
         });
         let mut front = 0;
         while let Some([near, beyond @ ..]) = walls.get(front..) {
-            let thickness_m =
-                |far: &Crossing| (far.distance_m - near.distance_m) * far.cosine.min(near.cosine);
+            let thickness_m = |far: &WallCrossing| {
+                (far.distance_m - near.distance_m) * far.cosine.min(near.cosine)
+            };
             let back = beyond.iter().position(|far| far.surface == near.surface);
             if let Some(back) =
                 back.filter(|&back| thickness_m(&beyond[back]) <= THICKEST_WALL_M + SAME_FACE_M)
@@ -215,8 +223,8 @@ impl Stage {
     }
 }
 
-impl Placed {
-    fn new(built: Arc<Built>, placed: &PlacedScene, frame: Frame) -> Self {
+impl Instance {
+    fn new(built: Arc<BuiltScene>, placed: &PlacedScene, frame: Frame) -> Self {
         let axes = frame.axes_in(placed.forward, placed.up);
         let posed = placed.forward.is_some() || placed.up.is_some() || placed.scale != 1.0;
         let centre = frame.vector_in(placed.position) + axes.global(built.centre) * placed.scale;
@@ -235,15 +243,20 @@ impl Placed {
     }
 
     #[inline]
-    fn local_bundle(&self, bundle: &Bundle) -> Bundle {
-        let (eye, centre) = (self.local_point(bundle.eye), self.local_point(bundle.centre));
-        let half_axes = self.pose.as_ref().map_or(bundle.half_axes, |(axes, scale)| {
-            bundle.half_axes.map(|it| axes.local(it) / *scale)
+    fn local_packet(&self, packet: &Packet) -> Packet {
+        let (eye, centre) = (self.local_point(packet.eye), self.local_point(packet.centre));
+        let half_axes = self.pose.as_ref().map_or(packet.half_axes, |(axes, scale)| {
+            packet.half_axes.map(|it| axes.local(it) / *scale)
         });
-        Bundle { eye, centre, half_axes }
+        Packet { eye, centre, half_axes }
     }
 
-    fn cross<'a>(&'a self, triangles: &Bvh, segment: &Segment, crossings: &mut Vec<Crossing<'a>>) {
+    fn cross<'a>(
+        &'a self,
+        triangles: &Bvh,
+        segment: &Segment,
+        crossings: &mut Vec<WallCrossing<'a>>,
+    ) {
         if triangles.is_empty() {
             return;
         }
@@ -252,7 +265,7 @@ impl Placed {
             let cosine = hit.normal.dot(&local.span().normalize()).abs();
             if hit.t.min(1.0 - hit.t) * length_m * cosine > RESTING_M {
                 let surface = &self.built.surfaces[usize::from(hit.material)];
-                crossings.push(Crossing { distance_m: hit.t * length_m, cosine, surface });
+                crossings.push(WallCrossing { distance_m: hit.t * length_m, cosine, surface });
             }
         });
     }

@@ -9,7 +9,7 @@ use crate::base::limits::{Limits, check_limit};
 use crate::base::reflect::{Record, choice, record};
 use crate::base::validate::{between, each, text, up_to, valid, vector};
 use crate::formats::gltf::buffer_names;
-use crate::formats::{Buffer, Tag, UNTAGGED, read_level};
+use crate::formats::{Buffer, Tag, UNTAGGED, read_level_file};
 use crate::geometry::{Bounds, Vec3};
 use crate::world::{Frame, Material, Surface};
 
@@ -157,15 +157,15 @@ impl SceneSource {
             }
             first
         };
-        let place = |[x, y, z]: [f64; 3]| {
+        let imported = |[x, y, z]: [f64; 3]| {
             let point = if self.up == UpAxis::Z { [x, z, -y] } else { [x, y, z] }
                 .map(|part| part * self.scale);
             vector(&point).within("vertex").map(|()| frame.gltf_point_in(point))
         };
-        let triangles = read_level(&self.file, &self.buffers, &mut first_rule_for, limits)?
+        let triangles = read_level_file(&self.file, &self.buffers, &mut first_rule_for, limits)?
             .into_iter()
             .map(|triangle| {
-                let [a, b, c] = triangle.corners.map(place);
+                let [a, b, c] = triangle.corners.map(imported);
                 Ok(([a?, b?, c?], triangle.tag.min(self.rules.len() as Tag)))
             });
         Ok(Mesh {

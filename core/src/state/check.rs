@@ -2,7 +2,7 @@
 //! the models.
 
 use super::schema::{
-    Attention, FEATURES, Hearsay, Lessons, Memory, Mind, Network, Point, State, Trace,
+    Attention, FEATURES, Hearsay, Lessons, Memory, Mind, Network, Point, State, Track,
 };
 use crate::base::error::{Result, invalid};
 use crate::base::reflect::Record;
@@ -20,21 +20,21 @@ pub fn check_state(state: &mut State) -> Result<()> {
         let sections = [
             ("time", times),
             ("position", points),
-            ("memory", mind.memory.as_ref().is_none_or(sound_memory)),
-            ("hearsay", mind.hearsay.iter().all(|told| sound_trace(&told.trace))),
-            ("network", mind.network.as_ref().is_none_or(sound_network)),
-            ("attention", mind.attention.as_ref().is_none_or(sound_attention)),
+            ("memory", mind.memory.as_ref().is_none_or(valid_memory)),
+            ("hearsay", mind.hearsay.iter().all(|told| valid_track(&told.track))),
+            ("network", mind.network.as_ref().is_none_or(valid_network)),
+            ("attention", mind.attention.as_ref().is_none_or(valid_attention)),
             (
                 "sound",
-                mind.voices
+                mind.sounds
                     .iter()
-                    .all(|voice| voice.sound(0).is_none_or(|it| it.validate().is_ok())),
+                    .all(|pending| pending.sound(0).is_none_or(|it| it.validate().is_ok())),
             ),
             (
                 "course",
                 mind.course.as_ref().is_none_or(|course| course.detour_steps.unsigned_abs() < 1000),
             ),
-            ("lesson", [&mind.fear, &mind.interest].into_iter().flatten().all(sound_lessons)),
+            ("lesson", [&mind.fear, &mind.interest].into_iter().flatten().all(valid_lessons)),
         ];
         if let Some((section, _)) = sections.iter().find(|(_, sound)| !sound) {
             return Err(invalid(format_args!(
@@ -45,16 +45,16 @@ pub fn check_state(state: &mut State) -> Result<()> {
     Ok(())
 }
 
-fn sound_attention(attention: &Attention) -> bool {
-    attention.watches.is_sorted_by(|a, b| a.subject < b.subject)
-        && attention.watches.iter().all(|watch| (0.0..=3.0).contains(&watch.progress))
+fn valid_attention(attention: &Attention) -> bool {
+    attention.encounters.is_sorted_by(|a, b| a.subject < b.subject)
+        && attention.encounters.iter().all(|encounter| (0.0..=3.0).contains(&encounter.progress))
 }
 
-fn sound_lessons(Lessons { network, strengths, activity }: &Lessons) -> bool {
+fn valid_lessons(Lessons { network, strengths, activity }: &Lessons) -> bool {
     let categories = network.as_ref().map_or(0, |network| network.samples.len());
     network
         .as_ref()
-        .is_none_or(|network| sound_network(network) && network.width as usize == FEATURES)
+        .is_none_or(|network| valid_network(network) && network.width as usize == FEATURES)
         && [strengths, activity]
             .iter()
             .all(|list| list.len() == categories && list.iter().all(|it| (0.0..=1.0).contains(it)))
@@ -68,20 +68,20 @@ fn finite_point(Point { x, y, z }: Point) -> bool {
     finite(&[x, y, z])
 }
 
-fn sound_memory(memory: &Memory) -> bool {
+fn valid_memory(memory: &Memory) -> bool {
     finite(&[memory.time_s, memory.retention_s])
-        && memory.traces.is_sorted_by(|a, b| (a.subject, a.sensor) < (b.subject, b.sensor))
-        && memory.traces.iter().all(|trace| sound_trace(trace) && trace.time_s <= memory.time_s)
+        && memory.tracks.is_sorted_by(|a, b| (a.subject, a.sensor) < (b.subject, b.sensor))
+        && memory.tracks.iter().all(|track| valid_track(track) && track.time_s <= memory.time_s)
 }
 
-fn sound_trace(trace: &Trace) -> bool {
-    trace.velocity_m_s.is_none_or(finite_point)
-        && trace.lead.is_none_or(|lead| finite(&[lead.uncertainty_m.into()]))
-        && finite(&[trace.time_s, trace.precision, trace.priority, trace.sound_level_db])
-        && finite(&[trace.uncertainty_m.into(), trace.height_m.into()])
+fn valid_track(track: &Track) -> bool {
+    track.velocity_m_s.is_none_or(finite_point)
+        && track.lead.is_none_or(|lead| finite(&[lead.uncertainty_m.into()]))
+        && finite(&[track.time_s, track.precision, track.priority, track.sound_level_db])
+        && finite(&[track.uncertainty_m.into(), track.height_m.into()])
 }
 
-fn sound_network(Network { width, weights, samples }: &Network) -> bool {
+fn valid_network(Network { width, weights, samples }: &Network) -> bool {
     *width > 0
         && !samples.is_empty()
         && weights.len() as u64 == 2 * u64::from(*width) * samples.len() as u64
@@ -95,9 +95,9 @@ mod tests {
 
     #[test]
     fn hearsay_is_checked_before_it_can_become_a_memory() {
-        let imprecise = Trace { precision: 1e308, ..Trace::default() };
-        for trace in [imprecise, Trace { height_m: 1e30, ..Trace::default() }] {
-            let mind = Mind { hearsay: vec![Hearsay { arrival_s: 0.0, trace }], ..Mind::default() };
+        let imprecise = Track { precision: 1e308, ..Track::default() };
+        for track in [imprecise, Track { height_m: 1e30, ..Track::default() }] {
+            let mind = Mind { hearsay: vec![Hearsay { arrival_s: 0.0, track }], ..Mind::default() };
             let refusal = check_state(&mut State { agents: [(1, mind)].into() }).unwrap_err();
             assert!(refusal.to_string().ends_with("agent 1 has an impossible hearsay"));
         }

@@ -8,6 +8,6 @@ mod schema;
 pub use edit::{EditStateRequest, EditStateResponse, edit_state};
 pub use envelope::{check_time, restored, stored};
 pub use schema::{
-    Attention, Cluster, Course, FEATURES, Fact, Fixation, Flight, Gaze, Hearsay, Lead, Lessons,
-    Memory, Mind, Network, Shift, State, Trace, Voice, Watch,
+    Attention, Course, Encounter, FEATURES, Fact, FiniteSound, Fixation, Gaze, GazeShift, Hearsay,
+    KnownGroup, Lead, Lessons, Memory, Mind, Network, PendingSound, State, Track,
 };

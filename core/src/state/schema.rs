@@ -28,7 +28,7 @@ pub struct Mind {
     pub gaze: Option<Gaze>,
     /// By sound id, then start.
     #[prost(message, repeated, tag = "5")]
-    pub voices: Vec<Voice>,
+    pub sounds: Vec<PendingSound>,
     /// By the key of the trace.
     #[prost(message, repeated, tag = "6")]
     pub hearsay: Vec<Hearsay>,
@@ -53,12 +53,12 @@ pub struct Memory {
     pub retention_s: f64,
     /// By subject, then sensor.
     #[prost(message, repeated, tag = "4")]
-    pub traces: Vec<Trace>,
+    pub tracks: Vec<Track>,
 }
 
 /// What is known of one thing.
 #[derive(Clone, PartialEq, Message)]
-pub struct Trace {
+pub struct Track {
     #[prost(sint64, tag = "1")]
     pub subject: i64,
     /// The index of a `Sensor`.
@@ -161,12 +161,12 @@ pub struct Attention {
     pub time_s: f64,
     /// By subject.
     #[prost(message, repeated, tag = "2")]
-    pub watches: Vec<Watch>,
+    pub encounters: Vec<Encounter>,
     #[prost(message, repeated, tag = "3")]
-    pub clusters: Vec<Cluster>,
+    pub groups: Vec<KnownGroup>,
     /// The last id that a group was given.
     #[prost(sint64, tag = "4")]
-    pub last_cluster: i64,
+    pub last_group: i64,
     /// How the thing that was last looked at appeared, for a reward to act on.
     #[prost(float, repeated, tag = "5")]
     pub last_looked_at: Vec<f32>,
@@ -174,7 +174,7 @@ pub struct Attention {
 
 /// One encounter with an entity, from the first glimpse until it is lost.
 #[derive(Clone, PartialEq, Message)]
-pub struct Watch {
+pub struct Encounter {
     #[prost(sint64, tag = "1")]
     pub subject: i64,
     /// From 0 to 3. Its whole part is the level.
@@ -193,7 +193,7 @@ pub struct Watch {
 
 /// A group, as it was last seen.
 #[derive(Clone, PartialEq, Message)]
-pub struct Cluster {
+pub struct KnownGroup {
     #[prost(sint64, tag = "1")]
     pub id: i64,
     #[prost(sint64, repeated, tag = "2")]
@@ -210,7 +210,7 @@ pub struct Gaze {
     #[prost(message, optional, tag = "2")]
     pub next: Option<Fixation>,
     #[prost(message, required, tag = "3")]
-    pub shift: Shift,
+    pub shift: GazeShift,
     /// How many fixations it has chosen, which keys the draws of the next.
     #[prost(sint64, tag = "4")]
     pub count: i64,
@@ -222,7 +222,7 @@ pub struct Gaze {
     pub checked_s: Vec<f64>,
     /// A checksum of the task's behaviour and targets, to tell when they change.
     #[prost(fixed32, tag = "7")]
-    pub errand: u32,
+    pub task_checksum: u32,
 }
 
 #[derive(Clone, Copy, PartialEq, Message)]
@@ -243,7 +243,7 @@ pub struct Fixation {
 
 /// The latest movement of eyes and head. Angles are in the world's axes.
 #[derive(Clone, Copy, PartialEq, Message)]
-pub struct Shift {
+pub struct GazeShift {
     #[prost(double, tag = "1")]
     pub start_s: f64,
     #[prost(float, tag = "2")]
@@ -265,7 +265,7 @@ pub struct Shift {
 
 /// A sound that is on its way, or is or was just at the listener.
 #[derive(Clone, PartialEq, Message)]
-pub struct Voice {
+pub struct PendingSound {
     #[prost(sint64, tag = "1")]
     pub id: i64,
     /// Of a finite sound; None for a steady one.
@@ -273,7 +273,7 @@ pub struct Voice {
     pub start_s: Option<f64>,
     /// Until it can no longer matter.
     #[prost(message, optional, tag = "3")]
-    pub flight: Option<Flight>,
+    pub finite: Option<FiniteSound>,
     /// When a steady sound reaches the listener, or a finite one was taken in.
     #[prost(double, tag = "4")]
     pub since_s: f64,
@@ -290,7 +290,7 @@ pub struct Voice {
 
 /// A finite sound, as it was first sent.
 #[derive(Clone, PartialEq, Message)]
-pub struct Flight {
+pub struct FiniteSound {
     #[prost(message, required, tag = "1")]
     pub position_m: Point,
     #[prost(message, optional, tag = "2")]
@@ -319,10 +319,10 @@ pub struct Flight {
     pub speech: bool,
 }
 
-impl Voice {
+impl PendingSound {
     /// The sound in flight, in metres and the core's axes.
     pub fn sound(&self, world: i64) -> Option<Sound> {
-        let Flight {
+        let FiniteSound {
             position_m,
             velocity_m_s,
             levels_db,
@@ -336,7 +336,7 @@ impl Voice {
             forward,
             directivity_db,
             speech,
-        } = self.flight.clone()?;
+        } = self.finite.clone()?;
         let vector = |Point { x, y, z }| [x, y, z];
         Some(Sound {
             id: self.id,
@@ -368,7 +368,7 @@ pub struct Hearsay {
     #[prost(double, tag = "1")]
     pub arrival_s: f64,
     #[prost(message, required, tag = "2")]
-    pub trace: Trace,
+    pub track: Track,
 }
 
 #[derive(Clone, PartialEq, Message)]
@@ -407,7 +407,7 @@ impl Mind {
             network: _,
             attention,
             gaze,
-            voices,
+            sounds,
             hearsay,
             course,
             fear: _,
@@ -415,18 +415,18 @@ impl Mind {
         } = self;
         memory.iter_mut().for_each(|memory| time(&mut memory.time_s));
         hearsay.iter_mut().for_each(|told| time(&mut told.arrival_s));
-        let remembered = memory.iter_mut().flat_map(|memory| &mut memory.traces);
-        for trace in remembered.chain(hearsay.iter_mut().map(|told| &mut told.trace)) {
-            time(&mut trace.time_s);
-            point(&mut trace.position_m);
-            if let Some(lead) = &mut trace.lead {
+        let remembered = memory.iter_mut().flat_map(|memory| &mut memory.tracks);
+        for track in remembered.chain(hearsay.iter_mut().map(|told| &mut told.track)) {
+            time(&mut track.time_s);
+            point(&mut track.position_m);
+            if let Some(lead) = &mut track.lead {
                 time(&mut lead.time_s);
                 point(&mut lead.position_m);
             }
         }
         if let Some(attention) = attention {
             time(&mut attention.time_s);
-            attention.clusters.iter_mut().for_each(|cluster| time(&mut cluster.seen_s));
+            attention.groups.iter_mut().for_each(|cluster| time(&mut cluster.seen_s));
         }
         if let Some(gaze) = gaze {
             gaze.checked_s.iter_mut().chain([&mut gaze.shift.start_s]).for_each(&mut time);
@@ -436,13 +436,13 @@ impl Mind {
                 point(&mut fixation.aim_m);
             }
         }
-        for voice in voices {
-            voice
+        for pending in sounds {
+            pending
                 .start_s
                 .iter_mut()
-                .chain([&mut voice.since_s, &mut voice.until_s])
+                .chain([&mut pending.since_s, &mut pending.until_s])
                 .for_each(&mut time);
-            voice.flight.iter_mut().for_each(|flight| point(&mut flight.position_m));
+            pending.finite.iter_mut().for_each(|finite| point(&mut finite.position_m));
         }
         if let Some(course) = course {
             time(&mut course.time_s);

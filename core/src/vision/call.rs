@@ -1,11 +1,11 @@
 //! See: takes each agent through the targets of its world.
 
 use super::api::{SeeRequest, SeeResponse};
-use super::culling::Shortlist;
+use super::culling::Candidates;
 use super::eye::Eye;
-use super::occluders::Corridor;
-use super::pair::{Look, Pair};
-use super::view::{Sights, View};
+use super::occluders::OccluderSet;
+use super::pair::{Look, SightPair};
+use super::view::{View, ViewRequest};
 use crate::base::error::Result;
 use crate::base::limits::check_limit;
 use crate::base::reflect::Record;
@@ -24,10 +24,14 @@ pub fn see(request: &SeeRequest, context: &Context) -> Result<SeeResponse> {
     let SeeRequest { frame, explain, ref entities, ref environment, ref exposures, .. } = *request;
     let seed = (!request.predictable).then_some(request.seed);
     let agents = sorted_by_unique(&request.agents, "agents", "id", |agent| agent.id)?;
-    let stage = context.place_scenes(frame, &request.scenes, environment)?;
-    let view =
-        View::new(&Sights { frame, entities, environment, exposures }, &agents, &stage, context)?;
-    let pairs = view.marks.pairs_with(&agents, &context.limits)?;
+    let scenes = context.place_scenes(frame, &request.scenes, environment)?;
+    let view = View::new(
+        &ViewRequest { frame, entities, environment, exposures },
+        &agents,
+        &scenes,
+        context,
+    )?;
+    let pairs = view.proxies.pairs_with(&agents, &context.limits)?;
     check_limit!(context.limits, rows, if explain { pairs } else { 0 })?;
     let sightings =
         context.agent_rows(&agents, pairs, |index, scratch: &mut SightScratch, rows| {
@@ -47,8 +51,8 @@ pub fn see(request: &SeeRequest, context: &Context) -> Result<SeeResponse> {
 
 #[derive(Default)]
 pub struct SightScratch<'a> {
-    shortlist: Shortlist,
-    corridor: Corridor<'a>,
+    candidates: Candidates,
+    occluders: OccluderSet<'a>,
 }
 
 /// Reports what `eye` sees, or with `explain` every target, in the order of their ids.
@@ -60,15 +64,15 @@ pub fn each_look<'a>(
     scratch: &mut SightScratch<'a>,
     mut report: impl FnMut(Look<'a>),
 ) {
-    let SightScratch { shortlist, corridor } = scratch;
+    let SightScratch { candidates, occluders } = scratch;
     if explain {
-        shortlist.take_all(view, eye);
+        candidates.take_all(view, eye);
     } else {
-        shortlist.take_likely(view, eye, &luck);
+        candidates.take_likely(view, eye, &luck);
     }
-    for &(place, shade) in &shortlist.entries {
-        let pair = Pair::new(view, eye, &view.targets[place as usize]);
-        if let Some(look) = pair.look(shade, explain, &luck, corridor) {
+    for &(index, blocked) in &candidates.entries {
+        let pair = SightPair::new(view, eye, &view.targets[index as usize]);
+        if let Some(look) = pair.look(blocked, explain, &luck, occluders) {
             report(look);
         }
     }

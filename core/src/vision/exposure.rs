@@ -1,9 +1,9 @@
 //! How much of a body shows, from sight lines to points on its silhouette.
 
-use super::occluders::{Blocker, Corridor, Passage};
-use crate::geometry::bvh::{ALL_LINES, Bundle, INSET, LINES, Offsets};
+use super::occluders::{Blocker, OccluderSet, Passage};
+use crate::geometry::bvh::{ALL_RAYS, PACKET_RAYS, Packet, TARGET_INSET, TargetOffsets};
 use crate::geometry::{Cuboid, Segment, Vec3};
-use crate::scene::{Cover, Stage};
+use crate::scene::{PlacedScenes, SceneTriangle};
 
 /// Across and up, from -1 to 1: the middle, then the head and the corners.
 const PROBES: [(f32, f32); 6] =
@@ -11,7 +11,7 @@ const PROBES: [(f32, f32); 6] =
 const ALL_PROBES: u64 = (1 << PROBES.len()) - 1;
 /// The other lines are a Fibonacci lattice, which gives each point a row and a column of its own.
 /// An edge in either direction is so found to one part in this many.
-const LATTICE_POINTS: usize = LINES - PROBES.len();
+const LATTICE_POINTS: usize = PACKET_RAYS - PROBES.len();
 const LATTICE_STEP: usize = 21;
 /// Probes crowd the outline, so beside the lattice they count only enough to be noticed.
 const PROBE_WEIGHT: f64 = 0.05;
@@ -19,16 +19,16 @@ const PROBE_WEIGHT: f64 = 0.05;
 const EVEN_TRANSMISSION: f64 = 0.05;
 
 /// How far across, and how far up, each line goes.
-const PLACES: [[f32; LINES]; 2] = {
-    let (mut places, mut line) = ([[0.0; LINES]; 2], 0);
-    while line < LINES {
-        (places[0][line], places[1][line]) = match line.checked_sub(PROBES.len()) {
+const SAMPLES: [[f32; PACKET_RAYS]; 2] = {
+    let (mut indices, mut line) = ([[0.0; PACKET_RAYS]; 2], 0);
+    while line < PACKET_RAYS {
+        (indices[0][line], indices[1][line]) = match line.checked_sub(PROBES.len()) {
             None => PROBES[line],
             Some(n) => (spread(n * LATTICE_STEP % LATTICE_POINTS), spread(n)),
         };
         line += 1;
     }
-    places
+    indices
 };
 
 const fn spread(n: usize) -> f32 {
@@ -62,16 +62,17 @@ impl Exposure {
 
 /// A sheet through the middle of a body that covers its silhouette, as the way across it and the
 /// way up. Being inside the body, its points do not poke through a wall that it leans on.
-struct Sheet([[f32; 2]; 3]);
+struct Billboard([[f32; 2]; 3]);
 
-impl Sheet {
+impl Billboard {
     fn new(body: &Cuboid, eye: Vec3) -> Self {
         // In these units the body is a cube, and shares of area are the same as in the world.
         let view = body.local(eye).component_div(&body.half_size);
-        let (level, whole) = (view.xy().norm(), view.norm());
+        let (horizontal, whole) = (view.xy().norm(), view.norm());
         let view = if whole > 0.0 { view * whole.recip() } else { Vec3::x() };
-        let is_level = level > 1e-9 * whole;
-        let across = if is_level { Vec3::z().cross(&view) * (whole / level) } else { Vec3::y() };
+        let is_horizontal = horizontal > 1e-9 * whole;
+        let across =
+            if is_horizontal { Vec3::z().cross(&view) * (whole / horizontal) } else { Vec3::y() };
         let up = view.cross(&across);
         // Leans out to the corners that bound the silhouette, without a jump when seen square on.
         let lean = |part: f64| (8.0 * part as f32).clamp(-1.0, 1.0);
@@ -81,13 +82,13 @@ impl Sheet {
     #[inline(always)]
     fn offset(&self, axis: usize, line: usize) -> f32 {
         let [across, up] = self.0[axis];
-        (across * PLACES[0][line] + up * PLACES[1][line]).clamp(-INSET, INSET)
+        (across * SAMPLES[0][line] + up * SAMPLES[1][line]).clamp(-TARGET_INSET, TARGET_INSET)
     }
 
-    fn offsets(&self) -> Offsets {
-        let mut offsets = [[0.0; LINES]; 3];
+    fn offsets(&self) -> TargetOffsets {
+        let mut offsets = [[0.0; PACKET_RAYS]; 3];
         for (axis, offsets) in offsets.iter_mut().enumerate() {
-            (0..LINES).for_each(|line| offsets[line] = self.offset(axis, line));
+            (0..PACKET_RAYS).for_each(|line| offsets[line] = self.offset(axis, line));
         }
         offsets
     }
@@ -98,7 +99,7 @@ fn each_line(mut lines: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let line = lines.trailing_zeros() as usize;
         lines &= lines.wrapping_sub(1);
-        (line < LINES).then_some(line)
+        (line < PACKET_RAYS).then_some(line)
     })
 }
 
@@ -108,70 +109,70 @@ fn weight(lines: u64) -> f64 {
 }
 
 /// One eye's lines to one body.
-pub struct Lines<'a> {
+pub struct SightLines<'a> {
     pub eye: Vec3,
     pub body: &'a Cuboid,
     /// Ends them just short of the body, which is then not hidden by its own triangles in the scene.
     pub stop_at_surface: bool,
 }
 
-impl Lines<'_> {
-    fn offsets(&self) -> Offsets {
-        Sheet::new(self.body, self.eye).offsets()
+impl SightLines<'_> {
+    fn offsets(&self) -> TargetOffsets {
+        Billboard::new(self.body, self.eye).offsets()
     }
 
-    fn point(&self, sheet: &Sheet, line: usize) -> Vec3 {
-        let inside = Vec3::from([0, 1, 2].map(|axis| f64::from(sheet.offset(axis, line))));
+    fn point(&self, billboard: &Billboard, line: usize) -> Vec3 {
+        let inside = Vec3::from([0, 1, 2].map(|axis| f64::from(billboard.offset(axis, line))));
         self.body.centre + self.body.axes.global(inside.component_mul(&self.body.half_size))
     }
 
-    fn bundle(&self) -> Bundle {
+    fn packet(&self) -> Packet {
         let Cuboid { centre, axes, half_size } = *self.body;
-        Bundle {
+        Packet {
             eye: self.eye,
             centre,
             half_axes: [axes.forward * half_size.x, axes.left * half_size.y, axes.up * half_size.z],
         }
     }
 
-    /// See [`Stage::shade`].
+    /// See [`PlacedScenes::blocked`].
     #[inline]
-    pub fn shade(&self, stage: &Stage) -> (u64, Option<Cover>) {
+    pub fn trace_packet(&self, scenes: &PlacedScenes) -> (u64, Option<SceneTriangle>) {
         if self.stop_at_surface {
             (0, None)
         } else {
-            stage.shade(&self.bundle(), &|| self.offsets())
+            scenes.trace_packet(&self.packet(), &|| self.offsets())
         }
     }
 
-    /// Adds all else that hides or dims to the level's `shade`. That takes single lines, so the
+    /// Adds all else that hides or dims to the level's `blocked`. That takes single lines, so the
     /// lattice is used only where the probes disagree.
     pub fn measure<'a>(
         &self,
-        shade: u64,
-        stage: &'a Stage,
-        corridor: &mut Corridor<'a>,
+        blocked: u64,
+        scenes: &'a PlacedScenes,
+        occluders: &mut OccluderSet<'a>,
     ) -> Exposure {
-        let is_even = shade == 0 || shade == ALL_LINES;
+        let is_even = blocked == 0 || blocked == ALL_RAYS;
         if !self.stop_at_surface
-            && corridor.is_empty()
-            && !stage.may_glaze(&self.bundle(), &|| self.offsets())
+            && occluders.is_empty()
+            && !scenes.may_cross_glass(&self.packet(), &|| self.offsets())
         {
             return match is_even {
-                true => Exposure::given(f64::from(shade == 0), self.body),
-                false => self.showing(ALL_LINES & !shade, ALL_LINES),
+                true => Exposure::given(f64::from(blocked == 0), self.body),
+                false => self.showing(ALL_RAYS & !blocked, ALL_RAYS),
             };
         }
-        let sheet = Sheet::new(self.body, self.eye);
+        let billboard = Billboard::new(self.body, self.eye);
         let mut passage = |line: usize| {
-            let mut segment = Segment { from: self.eye, to: self.point(&sheet, line) };
+            let mut segment = Segment { from: self.eye, to: self.point(&billboard, line) };
             if self.stop_at_surface {
                 segment.to = self.body.approach(&segment);
             }
-            let is_shaded = shade >> line & 1 == 1;
-            corridor.trace(stage, &segment, (!self.stop_at_surface).then_some(is_shaded))
+            let is_blocked = blocked >> line & 1 == 1;
+            occluders.trace(scenes, &segment, (!self.stop_at_surface).then_some(is_blocked))
         };
-        let mut passages = [Passage::Blocked(Blocker::Scene); LINES];
+        let mut passages = [Passage::Blocked(Blocker::Scene); PACKET_RAYS];
         (0..PROBES.len()).for_each(|line| passages[line] = passage(line));
         let agrees = |other: &Passage| match (passages[0], *other) {
             (Passage::Blocked(_), Passage::Blocked(_)) => true,
@@ -186,7 +187,7 @@ impl Lines<'_> {
                 ..self.summarise(&passages[..PROBES.len()])
             };
         }
-        (PROBES.len()..LINES).for_each(|line| passages[line] = passage(line));
+        (PROBES.len()..PACKET_RAYS).for_each(|line| passages[line] = passage(line));
         self.summarise(&passages)
     }
 
@@ -213,15 +214,16 @@ impl Lines<'_> {
         let (mut across, mut up) = (0.0, 0.0);
         for line in each_line(open) {
             let weight = if line < PROBES.len() { PROBE_WEIGHT as f32 } else { 1.0 };
-            (across, up) = (across + PLACES[0][line] * weight, up + PLACES[1][line] * weight);
+            (across, up) = (across + SAMPLES[0][line] * weight, up + SAMPLES[1][line] * weight);
         }
         let [across, up] = [across, up].map(|sum| sum / weight(open) as f32);
         let from_middle = |line: usize| {
-            let gap = (PLACES[0][line] - across).abs() + (PLACES[1][line] - up).abs();
+            let gap = (SAMPLES[0][line] - across).abs() + (SAMPLES[1][line] - up).abs();
             u64::from(gap.to_bits()) << 8 | line as u64
         };
         if let Some(nearest) = each_line(open).map(from_middle).min() {
-            exposure.point = self.point(&Sheet::new(self.body, self.eye), nearest as usize & 0xff);
+            exposure.point =
+                self.point(&Billboard::new(self.body, self.eye), nearest as usize & 0xff);
         }
         exposure
     }

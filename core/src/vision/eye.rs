@@ -49,7 +49,7 @@ impl<'a> Eye<'a> {
         }
     }
 
-    /// Whether a level direction is within the width of the field.
+    /// Whether a horizontal direction is within the width of the field.
     pub fn faces(&self, direction: Vec3) -> bool {
         self.gaze.angles(direction).azimuth_deg.abs() <= self.half_width_deg
     }

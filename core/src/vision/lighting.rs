@@ -1,9 +1,9 @@
 //! The light that lamps throw on things, and into eyes.
 
-use super::occluders::{Corridor, Passage, Screen};
+use super::occluders::{BlockingBody, OccluderSet, Passage};
 use super::resolution::haze;
-use crate::geometry::{Cuboid, Index, Segment, Vec3, angle_between_deg};
-use crate::scene::Stage;
+use crate::geometry::{Cuboid, Segment, SpatialIndex, Vec3, angle_between_deg};
+use crate::scene::PlacedScenes;
 use crate::world::{Entity, Frame, Light};
 
 /// A lamp is seen as a cube of this side. Geometry that near to it, such as its fitting, is ignored.
@@ -72,8 +72,8 @@ impl Lamp {
 
 /// All that shades.
 pub struct Shadows<'a> {
-    pub stage: &'a Stage,
-    pub screens: &'a Index<Screen>,
+    pub scenes: &'a PlacedScenes,
+    pub bodies: &'a SpatialIndex<BlockingBody>,
     pub visual_range_m: f64,
 }
 
@@ -85,7 +85,7 @@ impl<'a> Shadows<'a> {
         entity: &Entity,
         body: &Cuboid,
         ambient_lx: f64,
-        corridor: &mut Corridor<'a>,
+        occluders: &mut OccluderSet<'a>,
     ) -> f64 {
         let mut total_lx = ambient_lx;
         for (lamp, height) in lamps.iter().flat_map(|lamp| HEIGHTS.map(|height| (lamp, height))) {
@@ -100,15 +100,15 @@ impl<'a> Shadows<'a> {
                 ray.to = body.approach(&ray);
             }
             ray.from = ray.at((LAMP_SIZE_M / ray.span().norm()).min(1.0));
-            corridor.gather(
-                self.stage,
-                self.screens,
+            occluders.gather(
+                self.scenes,
+                self.bodies,
                 entity.world,
                 &ray,
                 0.0,
                 [lamp.carrier, Some(entity.id)],
             );
-            if let Passage::Open { transmission, .. } = corridor.trace(self.stage, &ray, None) {
+            if let Passage::Open { transmission, .. } = occluders.trace(self.scenes, &ray, None) {
                 total_lx += unshaded_lx * transmission * haze(distance_m, self.visual_range_m)
                     / HEIGHTS.len() as f64;
             }

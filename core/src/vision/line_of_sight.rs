@@ -1,12 +1,12 @@
 //! LineOfSight: whether anything opaque lies between two points.
 
-use super::occluders::Corridor;
+use super::occluders::OccluderSet;
 use crate::base::error::{Result, Within, invalid};
 use crate::base::limits::check_limit;
 use crate::base::reflect::{Record, record};
 use crate::base::validate::{each, valid, vector};
 use crate::context::Context;
-use crate::geometry::{Index, Segment};
+use crate::geometry::{Segment, SpatialIndex};
 use crate::scene::PlacedScene;
 use crate::world::{Environment, Frame};
 
@@ -51,19 +51,20 @@ pub fn line_of_sight(
     };
     check_limit!(context.limits, pairs, count)?;
     request.validate()?;
-    let stage = context.place_scenes(*frame, &request.scenes, &request.environment)?;
-    let (no_screens, has_boxes) = (Index::default(), !stage.blocks.get(*world).items().is_empty());
+    let scenes = context.place_scenes(*frame, &request.scenes, &request.environment)?;
+    let (no_bodies, has_boxes) =
+        (SpatialIndex::default(), !scenes.boxes.get(*world).items().is_empty());
     let point =
         |points: &[[f64; 3]], row: usize| frame.vector_in(points[row.min(points.len() - 1)]);
     let longer = if origins.len() == count { origins } else { targets };
     let pieces = context.workers.pieces(longer, count as u64, |first, piece| {
-        let mut corridor = Corridor::default();
+        let mut occluders = OccluderSet::default();
         let is_clear = |row| {
             let line = Segment { from: point(origins, row), to: point(targets, row) };
             if has_boxes {
-                corridor.gather(&stage, &no_screens, *world, &line, 0.0, [None; 2]);
+                occluders.gather(&scenes, &no_bodies, *world, &line, 0.0, [None; 2]);
             }
-            corridor.blocker(&stage, &line, None).is_none()
+            occluders.blocker(&scenes, &line, None).is_none()
         };
         (first..first + piece.len()).map(is_clear).collect::<Vec<bool>>()
     });

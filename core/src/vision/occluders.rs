@@ -1,7 +1,7 @@
 //! How much contrast gets along a line of sight.
 
-use crate::geometry::{Cuboid, Index, Segment};
-use crate::scene::{Block, Cloud, Crossing, Faces, Stage, passes_through};
+use crate::geometry::{Cuboid, Segment, SpatialIndex};
+use crate::scene::{Faces, PlacedBox, PlacedScenes, PlacedVolume, WallCrossing, passes_through};
 
 /// Something that hides or dims.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -13,7 +13,7 @@ pub enum Blocker {
 }
 
 /// An entity that hides others.
-pub struct Screen {
+pub struct BlockingBody {
     pub id: i64,
     pub shape: Cuboid,
 }
@@ -29,29 +29,29 @@ pub enum Passage {
     },
 }
 
-/// The things near a bundle of sight lines. One serves many bundles, to reuse its buffers.
+/// The things near a packet of sight lines. One serves many packets, to reuse its buffers.
 #[derive(Default)]
-pub struct Corridor<'a> {
-    blocks: Vec<&'a Block>,
-    screens: Vec<&'a Screen>,
-    clouds: Vec<&'a Cloud>,
+pub struct OccluderSet<'a> {
+    boxes: Vec<&'a PlacedBox>,
+    bodies: Vec<&'a BlockingBody>,
+    volumes: Vec<&'a PlacedVolume>,
     found: Vec<usize>,
-    panes: Vec<Crossing<'a>>,
+    panes: Vec<WallCrossing<'a>>,
 }
 
-impl<'a> Corridor<'a> {
+impl<'a> OccluderSet<'a> {
     /// Collects what lies within `radius` of `axis`, apart from the entities in `ignored`.
     pub fn gather(
         &mut self,
-        stage: &'a Stage,
-        screens: &'a Index<Screen>,
+        scenes: &'a PlacedScenes,
+        bodies: &'a SpatialIndex<BlockingBody>,
         world: i64,
         axis: &Segment,
         radius: f64,
         ignored: [Option<i64>; 2],
     ) {
         fn near<'a, T>(
-            index: &'a Index<T>,
+            index: &'a SpatialIndex<T>,
             axis: &Segment,
             radius: f64,
             found: &mut Vec<usize>,
@@ -60,61 +60,74 @@ impl<'a> Corridor<'a> {
             into.clear();
             if !index.items().is_empty() {
                 index.near_segment(axis, radius, found);
-                into.extend(found.iter().map(|&place| &index.items()[place]));
+                into.extend(found.iter().map(|&found| &index.items()[found]));
             }
         }
-        near(stage.blocks.get(world), axis, radius, &mut self.found, &mut self.blocks);
-        near(screens, axis, radius, &mut self.found, &mut self.screens);
-        near(stage.clouds.get(world), axis, radius, &mut self.found, &mut self.clouds);
-        self.blocks.retain(|block| block.entity.is_none() || !ignored.contains(&block.entity));
-        self.screens.retain(|screen| !ignored.contains(&Some(screen.id)));
+        near(scenes.boxes.get(world), axis, radius, &mut self.found, &mut self.boxes);
+        near(bodies, axis, radius, &mut self.found, &mut self.bodies);
+        near(scenes.volumes.get(world), axis, radius, &mut self.found, &mut self.volumes);
+        self.boxes.retain(|placed_box| {
+            placed_box.entity.is_none() || !ignored.contains(&placed_box.entity)
+        });
+        self.bodies.retain(|body| !ignored.contains(&Some(body.id)));
     }
 
     pub fn is_empty(&self) -> bool {
-        self.blocks.is_empty() && self.screens.is_empty() && self.clouds.is_empty()
+        self.boxes.is_empty() && self.bodies.is_empty() && self.volumes.is_empty()
     }
 
     /// The opaque thing in the way, if any. Boxes are named before the scene, whose answer is
-    /// `shaded` where that is known already.
+    /// `by_scene` where that is known already.
     #[inline]
-    pub fn blocker(&self, stage: &Stage, line: &Segment, shaded: Option<bool>) -> Option<Blocker> {
-        let opaque = |block: &&&Block| {
-            block.surface.transparency == 0.0 && passes_through(&block.shape, line)
+    pub fn blocker(
+        &self,
+        scenes: &PlacedScenes,
+        line: &Segment,
+        by_scene: Option<bool>,
+    ) -> Option<Blocker> {
+        let opaque = |placed_box: &&&PlacedBox| {
+            placed_box.surface.transparency == 0.0 && passes_through(&placed_box.shape, line)
         };
-        if let Some(block) = self.blocks.iter().find(opaque) {
-            return Some(Blocker::Box(block.id));
+        if let Some(placed_box) = self.boxes.iter().find(opaque) {
+            return Some(Blocker::Box(placed_box.id));
         }
-        if shaded.unwrap_or_else(|| stage.scene_blocks(line)) {
+        if by_scene.unwrap_or_else(|| scenes.scene_blocks(line)) {
             return Some(Blocker::Scene);
         }
-        self.screens
+        self.bodies
             .iter()
-            .find(|screen| passes_through(&screen.shape, line))
-            .map(|screen| Blocker::Body(screen.id))
+            .find(|body| passes_through(&body.shape, line))
+            .map(|body| Blocker::Body(body.id))
     }
 
     /// Whether nothing solid, not even glass, is in the way.
-    pub fn is_empty_along(&mut self, stage: &'a Stage, line: &Segment) -> bool {
-        stage.walls(line, Faces::Transparent, &mut self.panes);
-        let boxed = self.blocks.iter().any(|block| passes_through(&block.shape, line));
-        self.panes.is_empty() && !boxed && !stage.scene_blocks(line)
+    pub fn is_empty_along(&mut self, scenes: &'a PlacedScenes, line: &Segment) -> bool {
+        scenes.walls(line, Faces::Transparent, &mut self.panes);
+        let boxed = self.boxes.iter().any(|placed_box| passes_through(&placed_box.shape, line));
+        self.panes.is_empty() && !boxed && !scenes.scene_blocks(line)
     }
 
-    pub fn trace(&mut self, stage: &'a Stage, line: &Segment, shaded: Option<bool>) -> Passage {
-        if let Some(blocker) = self.blocker(stage, line, shaded) {
+    pub fn trace(
+        &mut self,
+        scenes: &'a PlacedScenes,
+        line: &Segment,
+        by_scene: Option<bool>,
+    ) -> Passage {
+        if let Some(blocker) = self.blocker(scenes, line, by_scene) {
             return Passage::Blocked(blocker);
         }
-        stage.walls(line, Faces::Transparent, &mut self.panes);
+        scenes.walls(line, Faces::Transparent, &mut self.panes);
         let panes = self.panes.iter().map(|pane| (pane.surface.transparency, Blocker::Scene));
-        let blocks = self.blocks.iter().filter(|block| passes_through(&block.shape, line));
-        let blocks = blocks.map(|block| (block.surface.transparency, Blocker::Box(block.id)));
+        let boxes = self.boxes.iter().filter(|placed_box| passes_through(&placed_box.shape, line));
+        let boxes =
+            boxes.map(|placed_box| (placed_box.surface.transparency, Blocker::Box(placed_box.id)));
         // Beer-Lambert law.
-        let clouds = self
-            .clouds
+        let volumes = self
+            .volumes
             .iter()
-            .map(|cloud| (libm::exp(-cloud.optical_depth(line)), Blocker::Volume(cloud.id)));
+            .map(|volume| (libm::exp(-volume.optical_depth(line)), Blocker::Volume(volume.id)));
         let (mut transmission, mut dimmest, mut dimmer) = (1.0, 1.0, None);
-        for (share, thing) in panes.chain(blocks).chain(clouds) {
+        for (share, thing) in panes.chain(boxes).chain(volumes) {
             transmission *= share;
             if share < dimmest {
                 (dimmest, dimmer) = (share, Some(thing));

@@ -1,13 +1,13 @@
 //! Takes each pair of an eye and an entity from the cheapest test to the dearest.
 
 use super::api::{SightReason, Sighting};
-use super::exposure::{Exposure, Lines};
+use super::exposure::{Exposure, SightLines};
 use super::eye::Eye;
-use super::occluders::{Blocker, Corridor};
+use super::occluders::{Blocker, OccluderSet};
 use super::resolution::{Adaptation, Resolution, haze, point_strength};
 use super::target::Target;
 use super::view::View;
-use crate::geometry::bvh::ALL_LINES;
+use crate::geometry::bvh::ALL_RAYS;
 use crate::geometry::{Segment, Vec3, angle_between_deg};
 use crate::world::{Frame, Level};
 
@@ -33,7 +33,7 @@ struct Conditions {
     eccentricity_deg: f64,
 }
 
-pub struct Pair<'a, 'e> {
+pub struct SightPair<'a, 'e> {
     view: &'a View<'a>,
     eye: &'e Eye<'e>,
     target: &'a Target<'a>,
@@ -42,16 +42,16 @@ pub struct Pair<'a, 'e> {
     distance_m: f64,
 }
 
-impl<'a, 'e> Pair<'a, 'e> {
+impl<'a, 'e> SightPair<'a, 'e> {
     #[inline]
     pub fn new(view: &'a View<'a>, eye: &'e Eye<'e>, target: &'a Target<'a>) -> Self {
         let offset = target.body.centre - eye.position;
         Self { view, eye, target, offset, distance_m: offset.norm() }
     }
 
-    pub fn lines(&self) -> Lines<'a> {
+    pub fn lines(&self) -> SightLines<'a> {
         let Target { entity, body, .. } = self.target;
-        Lines { eye: self.eye.position, body, stop_at_surface: entity.in_scene }
+        SightLines { eye: self.eye.position, body, stop_at_surface: entity.in_scene }
     }
 
     fn may_touch(&self) -> bool {
@@ -60,7 +60,7 @@ impl<'a, 'e> Pair<'a, 'e> {
 
     /// Whether the target is sure to go unperceived if the level blocks all lines to it.
     #[inline]
-    pub fn depends_on_level_alone(&self) -> bool {
+    pub fn depends_on_scenes_alone(&self) -> bool {
         !self.may_touch()
             && self.view.supplied.get(self.eye.agent.id, self.target.entity.id).is_none()
     }
@@ -79,7 +79,7 @@ impl<'a, 'e> Pair<'a, 'e> {
         let aside_rad =
             chord * (1.0 + chord * chord * (1.0 / 24.0)) - 1.05 * target.radius_m * per_m;
         let eccentricity_deg = aside_rad.max(0.0).to_degrees() * agent.magnification;
-        let detail_rad = target.prospect.detail_rad(agent.light_gain, eccentricity_deg);
+        let detail_rad = target.detail_bound.detail_rad(agent.light_gain, eccentricity_deg);
         let details_per_m = per_m * agent.magnification * agent.acuity / detail_rad;
         let speed_squared = target.velocity.cross(&toward).norm_squared();
         Resolution::at_most(target.body.projected_area(toward), speed_squared, details_per_m)
@@ -89,10 +89,10 @@ impl<'a, 'e> Pair<'a, 'e> {
     /// None where the target is unseen and no one asks why.
     pub fn look(
         &self,
-        shade: Option<u64>,
+        blocked: Option<u64>,
         explain: bool,
         luck: impl Fn(i64) -> f64,
-        corridor: &mut Corridor<'a>,
+        occluders: &mut OccluderSet<'a>,
     ) -> Option<Look<'a>> {
         let Self { eye, target, distance_m, .. } = *self;
         let excluded = if eye.agent.owns(Some(target.entity.id)) || eye.agent.owns(target.carrier())
@@ -109,7 +109,7 @@ impl<'a, 'e> Pair<'a, 'e> {
         if excluded.is_some() && !within_touch && !explain {
             return None;
         }
-        let (exposure, touching) = self.trace(shade, within_touch, explain, corridor)?;
+        let (exposure, touching) = self.trace(blocked, within_touch, explain, occluders)?;
         if exposure.share == 0.0 && !touching && !explain {
             return None;
         }
@@ -148,13 +148,13 @@ impl<'a, 'e> Pair<'a, 'e> {
     #[inline]
     fn trace(
         &self,
-        shade: Option<u64>,
+        blocked: Option<u64>,
         within_touch: bool,
         explain: bool,
-        corridor: &mut Corridor<'a>,
+        occluders: &mut OccluderSet<'a>,
     ) -> Option<(Exposure, bool)> {
         let Self {
-            view: view @ &View { stage, .. },
+            view: view @ &View { scenes, .. },
             eye: Eye { agent, position, .. },
             target: Target { entity, body, .. },
             ..
@@ -163,27 +163,27 @@ impl<'a, 'e> Pair<'a, 'e> {
             return Some((Exposure::given(share, body), within_touch && share > 0.0));
         }
         let lines = self.lines();
-        let shade = shade.unwrap_or_else(|| lines.shade(stage).0);
-        if shade == ALL_LINES && !explain && !within_touch {
+        let blocked = blocked.unwrap_or_else(|| lines.trace_packet(scenes).0);
+        if blocked == ALL_RAYS && !explain && !within_touch {
             return None;
         }
         let axis = Segment { from: *position, to: body.centre };
-        corridor.gather(
-            stage,
-            view.screens.get(agent.world),
+        occluders.gather(
+            scenes,
+            view.bodies.get(agent.world),
             agent.world,
             &axis,
             self.target.radius_m,
             [agent.body, self.target.carrier().or(Some(entity.id))],
         );
-        let exposure = lines.measure(shade, stage, corridor);
+        let exposure = lines.measure(blocked, scenes, occluders);
         let reach = || Segment { from: *position, to: body.nearest(*position) };
         let inside = || body.local(*position).abs() <= body.half_size;
         Some((
             exposure,
             within_touch
                 && (exposure.share > 0.0 || inside())
-                && corridor.is_empty_along(stage, &reach()),
+                && occluders.is_empty_along(scenes, &reach()),
         ))
     }
 
@@ -255,7 +255,7 @@ impl<'a> Look<'a> {
 
     /// The level that a straight look at the target would give.
     pub fn foveal_level(&self, view: &'a View<'a>, eye: &Eye, luck: f64) -> Level {
-        Pair::new(view, eye, self.target)
+        SightPair::new(view, eye, self.target)
             .resolve(&Conditions { eccentricity_deg: 0.0, ..self.conditions })
             .level(luck)
     }

@@ -93,12 +93,12 @@ impl Adaptation {
 
 /// The finest detail that can be seen of a target with nothing in the way, not even air.
 #[derive(Clone, Copy, Default)]
-pub struct Prospect {
+pub struct DetailBound {
     by_day_rad: f64,
     as_lit_rad: f64,
 }
 
-impl Prospect {
+impl DetailBound {
     pub fn new(adaptation: &Adaptation, daylight: &Adaptation, contrast: f64) -> Self {
         let by_day_rad = daylight.detail_rad(contrast);
         let is_day = adaptation == daylight;
@@ -197,7 +197,7 @@ impl Resolution {
         let reached = |level: &Level| match self.strength(*level) {
             // The chance is one half at a strength of 1, which settles most cases.
             strength if (strength >= 1.0) == (luck <= 0.5) => strength >= 1.0,
-            strength => chance(strength) >= luck,
+            strength => probability(strength) >= luck,
         };
         [Level::Detected, Level::Recognised, Level::Understood]
             .into_iter()
@@ -208,6 +208,6 @@ impl Resolution {
 }
 
 /// The target transfer probability function (Sjaardema, Smith & Birch 2015).
-pub fn chance(strength: f64) -> f64 {
+pub fn probability(strength: f64) -> f64 {
     1.0 / (1.0 + raised(strength, -(2.7 + 0.7 * strength)))
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::lighting::Lamp;
-use super::resolution::{Adaptation, Prospect};
+use super::resolution::{Adaptation, DetailBound};
 use crate::geometry::{Bounds, Cuboid, Vec3};
 use crate::world::Entity;
 
@@ -17,7 +17,7 @@ pub struct Target<'a> {
     pub(super) illuminance_lx: f64,
     /// Of a naked eye that looks at it.
     pub(super) adaptation: Adaptation,
-    pub(super) prospect: Prospect,
+    pub(super) detail_bound: DetailBound,
 }
 
 impl Target<'_> {
@@ -33,28 +33,28 @@ impl Target<'_> {
 }
 
 /// The little of a target that culling needs, so that many fit in the processor's cache.
-pub struct Mark {
+pub struct CullProxy {
     pub centre: Vec3,
     /// No point of the body is further from its centre.
     pub span_m: f64,
     /// Half the width and height of an upright box round it.
     pub half_size_m: [f32; 2],
     /// Among the view's targets.
-    pub place: u32,
+    pub index: u32,
 }
 
 /// The half size of what counts whether or not the level is in the way.
 pub const NEVER_HIDDEN: [f32; 2] = [f32::INFINITY; 2];
 
-impl Mark {
-    pub fn new(place: usize, Target { body, entity, .. }: &Target) -> Self {
+impl CullProxy {
+    pub fn new(index: usize, Target { body, entity, .. }: &Target) -> Self {
         let half = body.bounds().high - body.centre;
         let half_size_m = [half.x.max(half.y) as f32, half.z as f32];
         Self {
             centre: body.centre,
             span_m: body.half_size.sum(),
             half_size_m: if entity.in_scene { NEVER_HIDDEN } else { half_size_m },
-            place: place as u32,
+            index: index as u32,
         }
     }
 

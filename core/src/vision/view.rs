@@ -4,22 +4,22 @@ use std::borrow::Cow;
 
 use super::api::PairExposure;
 use super::lighting::{Lamp, Shadows};
-use super::occluders::{Corridor, Screen};
-use super::resolution::{Adaptation, Prospect};
-use super::target::{Mark, Target};
+use super::occluders::{BlockingBody, OccluderSet};
+use super::resolution::{Adaptation, DetailBound};
+use super::target::{CullProxy, Target};
 use crate::base::error::{Result, Within, invalid};
 use crate::base::limits::check_limit;
 use crate::base::validate::sorted_by_unique;
 use crate::context::Context;
-use crate::scene::Stage;
-use crate::world::{Agent, Entity, Environment, Frame, Supplied, Worlds};
+use crate::scene::PlacedScenes;
+use crate::world::{Agent, Entity, Environment, Frame, PerWorld, Supplied};
 
 pub struct View<'a> {
     /// By world and id.
     pub(super) targets: Vec<Target<'a>>,
-    pub marks: Worlds<Mark>,
-    pub(super) stage: &'a Stage,
-    pub(super) screens: Worlds<Screen>,
+    pub proxies: PerWorld<CullProxy>,
+    pub(super) scenes: &'a PlacedScenes,
+    pub(super) bodies: PerWorld<BlockingBody>,
     pub(super) supplied: Supplied<f64>,
     pub(super) visual_range_m: f64,
     pub(super) ambient_lx: f64,
@@ -27,7 +27,7 @@ pub struct View<'a> {
 }
 
 /// The parts of a request that say what there is to see.
-pub struct Sights<'a> {
+pub struct ViewRequest<'a> {
     pub frame: Frame,
     pub entities: &'a [Entity],
     pub environment: &'a Environment,
@@ -36,23 +36,23 @@ pub struct Sights<'a> {
 
 impl<'a> View<'a> {
     pub fn new(
-        sights: &Sights<'a>,
+        request: &ViewRequest<'a>,
         agents: &[&Agent],
-        stage: &'a Stage,
+        scenes: &'a PlacedScenes,
         context: &Context,
     ) -> Result<Self> {
-        let environment = sights.environment;
-        let mut targets = targets(sights)?;
+        let environment = request.environment;
+        let mut targets = targets(request)?;
         let exists = |world, id| {
             targets.binary_search_by_key(&(world, id), |it| (it.entity.world, it.entity.id)).is_ok()
         };
-        let pairs = sights.exposures.iter().map(|pair| (pair.agent, pair.entity, pair.exposure));
+        let pairs = request.exposures.iter().map(|pair| (pair.agent, pair.entity, pair.exposure));
         let supplied = Supplied::new(pairs, "exposures", "entity", agents, exists)?;
-        let screens = targets.iter().filter(|target| target.entity.blocks_sight);
-        let screens = screens.map(|target| {
-            (target.entity.world, Screen { id: target.entity.id, shape: target.body })
+        let bodies = targets.iter().filter(|target| target.entity.blocks_sight);
+        let bodies = bodies.map(|target| {
+            (target.entity.world, BlockingBody { id: target.entity.id, shape: target.body })
         });
-        let screens = Worlds::new(screens, |screen| screen.shape.bounds());
+        let bodies = PerWorld::new(bodies, |body| body.shape.bounds());
 
         let lamps: Vec<Lamp> = targets.iter().filter_map(|target| target.lamp).collect();
         if !lamps.is_empty() {
@@ -64,11 +64,11 @@ impl<'a> View<'a> {
                 targets.iter().map(|target| lamps_in(target.entity.world).len()).sum();
             check_limit!(context.limits, pairs, work)?;
             let lit = context.workers.pieces(&targets, work as u64, |_, piece| {
-                let mut corridor = Corridor::default();
+                let mut occluders = OccluderSet::default();
                 let light_on = |Target { entity, body, .. }: &Target| {
                     let shadows = Shadows {
-                        stage,
-                        screens: screens.get(entity.world),
+                        scenes,
+                        bodies: bodies.get(entity.world),
                         visual_range_m: environment.visual_range,
                     };
                     entity.illuminance.unwrap_or_else(|| {
@@ -77,7 +77,7 @@ impl<'a> View<'a> {
                             entity,
                             body,
                             environment.illuminance,
-                            &mut corridor,
+                            &mut occluders,
                         )
                     })
                 };
@@ -89,19 +89,21 @@ impl<'a> View<'a> {
             }
         }
         let (daylight, mut last) = (Adaptation::daylight(), None);
-        for Target { entity, adaptation, prospect, .. } in &mut targets {
+        for Target { entity, adaptation, detail_bound, .. } in &mut targets {
             // Neighbours are mostly alike, and this is dear.
             let looks = (*adaptation, entity.contrast.abs());
-            let known = last.filter(|(known, _)| *known == looks).map(|(_, prospect)| prospect);
-            *prospect = known.unwrap_or_else(|| Prospect::new(&looks.0, &daylight, looks.1));
-            last = Some((looks, *prospect));
+            let known =
+                last.filter(|(known, _)| *known == looks).map(|(_, detail_bound)| detail_bound);
+            *detail_bound = known.unwrap_or_else(|| DetailBound::new(&looks.0, &daylight, looks.1));
+            last = Some((looks, *detail_bound));
         }
-        let marks = targets.iter().enumerate().map(|(n, it)| (it.entity.world, Mark::new(n, it)));
+        let proxies =
+            targets.iter().enumerate().map(|(n, it)| (it.entity.world, CullProxy::new(n, it)));
         Ok(Self {
-            marks: Worlds::new(marks, Mark::bounds),
+            proxies: PerWorld::new(proxies, CullProxy::bounds),
             targets,
-            stage,
-            screens,
+            scenes,
+            bodies,
             supplied,
             visual_range_m: environment.visual_range,
             ambient_lx: environment.illuminance,
@@ -111,8 +113,8 @@ impl<'a> View<'a> {
 }
 
 /// Entities and lights, by world and id.
-fn targets<'a>(sights: &Sights<'a>) -> Result<Vec<Target<'a>>> {
-    let Sights { frame, entities, environment, .. } = *sights;
+fn targets<'a>(request: &ViewRequest<'a>) -> Result<Vec<Target<'a>>> {
+    let ViewRequest { frame, entities, environment, .. } = *request;
     let entities =
         sorted_by_unique(entities, "entities", "id", |entity| (entity.world, entity.id))?;
     sorted_by_unique(&environment.lights, "environment.lights", "id", |light| {
@@ -128,7 +130,7 @@ fn targets<'a>(sights: &Sights<'a>) -> Result<Vec<Target<'a>>> {
             lamp,
             illuminance_lx: entity.illuminance.unwrap_or(environment.illuminance),
             adaptation: entity.illuminance.map_or(ambient, Adaptation::to_illuminance),
-            prospect: Prospect::default(),
+            detail_bound: DetailBound::default(),
             entity,
         }
     };

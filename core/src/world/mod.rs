@@ -20,7 +20,7 @@ pub use frame::Frame;
 pub use light::Light;
 pub use material::{Material, Surface};
 pub use medium::Medium;
-pub use per_world::Worlds;
+pub use per_world::PerWorld;
 pub use sound::Sound;
 pub use supplied::Supplied;
 pub use task::{Behaviour, MOST_MEMBERS, Task, VoluntaryGroup, metres_or, tasks_of};

@@ -5,15 +5,15 @@ use std::collections::BTreeMap;
 use super::agent::Agent;
 use crate::base::error::Result;
 use crate::base::limits::{Limits, check_limit};
-use crate::geometry::{Bounds, Index};
+use crate::geometry::{Bounds, SpatialIndex};
 
 /// Things by the world that they are in, each world with its own index.
-pub struct Worlds<T> {
-    worlds: BTreeMap<i64, Index<T>>,
-    empty: Index<T>,
+pub struct PerWorld<T> {
+    worlds: BTreeMap<i64, SpatialIndex<T>>,
+    empty: SpatialIndex<T>,
 }
 
-impl<T> Worlds<T> {
+impl<T> PerWorld<T> {
     /// From (world, thing), keeping their order.
     pub fn new(
         things: impl IntoIterator<Item = (i64, T)>,
@@ -23,12 +23,14 @@ impl<T> Worlds<T> {
         for (world, thing) in things {
             lists.entry(world).or_default().push(thing);
         }
-        let worlds =
-            lists.into_iter().map(|(world, list)| (world, Index::new(list, &bounds_of))).collect();
-        Self { worlds, empty: Index::default() }
+        let worlds = lists
+            .into_iter()
+            .map(|(world, list)| (world, SpatialIndex::new(list, &bounds_of)))
+            .collect();
+        Self { worlds, empty: SpatialIndex::default() }
     }
 
-    pub fn get(&self, world: i64) -> &Index<T> {
+    pub fn get(&self, world: i64) -> &SpatialIndex<T> {
         self.worlds.get(&world).unwrap_or(&self.empty)
     }
 

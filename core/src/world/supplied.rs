@@ -21,7 +21,7 @@ impl<T> Supplied<T> {
         for (row, (agent, id, value)) in rows.enumerate() {
             let (field, problem) = match agents.binary_search_by_key(&agent, |agent| agent.id) {
                 Err(_) => ("agent", format!("no agent has the id {agent}")),
-                Ok(place) if !exists(agents[place].world, id) => {
+                Ok(index) if !exists(agents[index].world, id) => {
                     (other, format!("no {other} in the agent's world has the id {id}"))
                 }
                 Ok(_) if values.insert((agent, id), value).is_some() => {

@@ -125,8 +125,8 @@ pub fn tasks_of<'a>(agents: &[&Agent], tasks: &'a [Task], idle: &'a Task) -> Res
                 "criticality",
                 format!("has {} values for {targets} subjects and places", task.criticality.len()),
             ),
-            Ok(place) => {
-                assigned[place] = task;
+            Ok(index) => {
+                assigned[index] = task;
                 continue;
             }
         };

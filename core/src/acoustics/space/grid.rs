@@ -5,14 +5,14 @@
 
 use super::octree::{Cell, Octree};
 use crate::geometry::{Bounds, Segment, Vec3};
-use crate::math::graph::{Lists, Search};
-use crate::scene::{Contact, OVERSHOOT_M, Solids, THICKEST_WALL_M};
+use crate::math::graph::{AdjacencyLists, Dijkstra};
+use crate::scene::{Colliders, Contact, OVERSHOOT_M, THICKEST_WALL_M};
 use crate::world::Surface;
 
 pub struct Grid {
     pub tree: Octree,
     /// For each cell, the cells that share a face with it and are open to it.
-    pub open: Lists<u32>,
+    pub open: AdjacencyLists<u32>,
 }
 
 /// A piece of wall, as one cell sees it.
@@ -26,7 +26,7 @@ pub struct Facing<'a> {
 }
 
 /// What building the grid finds out, and only the rest of the build needs.
-pub struct Survey<'a> {
+pub struct WallScan<'a> {
     pub facings: Vec<Facing<'a>>,
     /// For each cell, about how far the nearest wall is.
     pub clearance_m: Vec<f32>,
@@ -63,18 +63,18 @@ impl Link {
 }
 
 impl Grid {
-    pub fn new<'a>(solids: &Solids<'a>) -> (Self, Survey<'a>) {
-        let tree = Octree::new(&solids.triangles());
+    pub fn new<'a>(colliders: &Colliders<'a>) -> (Self, WallScan<'a>) {
+        let tree = Octree::new(&colliders.triangles());
         let (count, outline) = (tree.cells.len(), tree.bounds());
         let clearance_m = vec![f32::INFINITY; count];
-        let mut survey = Survey { facings: Vec::new(), clearance_m, order: Vec::new() };
+        let mut scan = WallScan { facings: Vec::new(), clearance_m, order: Vec::new() };
         let (mut links, mut contacts) = (Vec::new(), Vec::new());
         for (small, cell) in (0..).zip(&tree.cells) {
             for way in 0..6 {
                 let next = cell.centre + Vec3::ith(way / 2, [1.0, -1.0][way % 2] * cell.side_m());
                 if outline.nearest(next) != next {
                     let area_m2 = cell.side_m() * cell.side_m();
-                    survey.facings.push(Facing {
+                    scan.facings.push(Facing {
                         cell: small,
                         beyond: small,
                         area_m2,
@@ -89,29 +89,29 @@ impl Grid {
                 }
                 let link = Link::new(cell, other);
                 let Segment { from, to } = link.line;
-                if cell.empty && other.empty || solids.is_open(from, to) {
+                if cell.empty && other.empty || colliders.is_open(from, to) {
                     links.push([small, large]);
                     continue;
                 }
                 for (cell, line) in [(small, link.line), (large, Segment { from: to, to: from })] {
-                    survey.face(solids, &tree, cell, &link, &line, &mut contacts);
+                    scan.face(colliders, &tree, cell, &link, &line, &mut contacts);
                 }
             }
         }
-        let open = Lists::new(count, links.iter().flat_map(|&[a, b]| [(a, b), (b, a)]));
+        let open = AdjacencyLists::new(count, links.iter().flat_map(|&[a, b]| [(a, b), (b, a)]));
         let grid = Self { tree, open };
         let steps = |cell| {
             let (grid, side_m) = (&grid, grid.cell(cell).side_m());
             let length_m = move |next| ((side_m + grid.cell(next).side_m()) / 2.0) as f32;
             grid.open.of(cell).iter().map(move |&next| (next, length_m(next), 0))
         };
-        let mut search = Search::new(count, (0..).zip(survey.clearance_m.iter().copied()));
+        let mut search = Dijkstra::new(count, (0..).zip(scan.clearance_m.iter().copied()));
         search.advance(steps, |_| f32::INFINITY);
-        survey.clearance_m = (0..count as u32).map(|cell| search.way_to(cell).0).collect();
-        survey.order = (0..count as u32).collect();
-        let clearance_m = &survey.clearance_m;
-        survey.order.sort_by_key(|&cell| std::cmp::Reverse(clearance_m[cell as usize].to_bits()));
-        (grid, survey)
+        scan.clearance_m = (0..count as u32).map(|cell| search.way_to(cell).0).collect();
+        scan.order = (0..count as u32).collect();
+        let clearance_m = &scan.clearance_m;
+        scan.order.sort_by_key(|&cell| std::cmp::Reverse(clearance_m[cell as usize].to_bits()));
+        (grid, scan)
     }
 
     #[inline]
@@ -126,11 +126,11 @@ impl Grid {
     /// The nearest cell that is `usable` and whose centre `point` can see.
     pub fn locate(
         &self,
-        solids: &Solids,
+        colliders: &Colliders,
         point: Vec3,
         usable: impl Fn(u32) -> bool,
     ) -> Option<u32> {
-        let serves = |&cell: &u32| usable(cell) && solids.is_open(point, self.cell(cell).centre);
+        let serves = |&cell: &u32| usable(cell) && colliders.is_open(point, self.cell(cell).centre);
         let own = self.tree.cell_at(point) as u32;
         Some(own).filter(serves).or_else(|| {
             let (mut near, reach_m) = (Vec::new(), 1.5 * self.cell(own).side_m());
@@ -144,11 +144,11 @@ impl Grid {
     }
 }
 
-impl<'a> Survey<'a> {
+impl<'a> WallScan<'a> {
     /// Notes the wall that `line` meets on its way out of `cell`.
     fn face(
         &mut self,
-        solids: &Solids<'a>,
+        colliders: &Colliders<'a>,
         tree: &Octree,
         cell: u32,
         link: &Link,
@@ -159,7 +159,7 @@ impl<'a> Survey<'a> {
         let ray =
             Segment { from: line.from - way * OVERSHOOT_M, to: line.to + way * THICKEST_WALL_M };
         contacts.clear();
-        solids.each_contact(&ray, |contact| contacts.push(contact));
+        colliders.each_contact(&ray, |contact| contacts.push(contact));
         contacts.sort_by(|a, b| a.t.total_cmp(&b.t));
         let Some(front) = contacts.first() else { return };
         let depth_m = |far: &Contact| (ray.at(front.t) - ray.at(far.t)).dot(&front.normal);

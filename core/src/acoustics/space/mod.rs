@@ -7,4 +7,4 @@ mod survey;
 mod waypoints;
 
 pub use survey::{Opening, Openings, Space};
-pub use waypoints::Access;
+pub use waypoints::GraphAccess;

@@ -26,7 +26,7 @@ pub struct Cell {
 
 pub struct Octree {
     pub cells: Vec<Cell>,
-    /// The first of eight children, or a place in `cells` marked with `LEAF`.
+    /// The first of eight children, or an index in `cells` marked with `LEAF`.
     nodes: Vec<u32>,
     root: Cell,
 }

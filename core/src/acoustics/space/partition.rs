@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::grid::{Grid, Survey};
+use super::grid::{Grid, WallScan};
 use crate::geometry::{Bounds, Vec3};
-use crate::math::graph::{NONE, Sets};
+use crate::math::graph::{NONE, UnionFind};
 
 /// Larger spaces are several rooms, so that sound can fade along them.
 const ROOM_SIDE_M: f64 = 8.0;
@@ -32,7 +32,7 @@ impl Part {
 }
 
 /// Each cell's room or `NONE`, and each room's roomiest cell.
-pub fn partition_into_rooms(grid: &Grid, survey: &Survey) -> (Vec<u32>, Vec<u32>) {
+pub fn partition_into_rooms(grid: &Grid, scan: &WallScan) -> (Vec<u32>, Vec<u32>) {
     let count = grid.tree.cells.len();
     let links = || (0..count as u32).flat_map(|a| grid.open.of(a).iter().map(move |&b| (a, b)));
     let links = || links().filter(|(a, b)| a < b);
@@ -46,13 +46,13 @@ pub fn partition_into_rooms(grid: &Grid, survey: &Survey) -> (Vec<u32>, Vec<u32>
             widest_m: ROOM_SIDE_M.max(4.0 * cell.side_m()),
         })
         .collect();
-    let (basins, origin) = (basins(grid, survey), grid.tree.bounds().low);
+    let (basins, origin) = (basins(grid, scan), grid.tree.bounds().low);
     let block = |cell: u32| -> Vec3 {
         ((grid.cell(cell).centre - origin)
             / (ROOM_SIDE_M / 2.0).max(2.0 * grid.cell(cell).side_m()))
         .map(f64::floor)
     };
-    let (mut sets, mut spaces) = (Sets::new(count), Sets::new(count));
+    let (mut sets, mut spaces) = (UnionFind::new(count), UnionFind::new(count));
     for (a, b) in links() {
         spaces.join(b, a);
         if basins[a as usize] == basins[b as usize] && block(a) == block(b) {
@@ -73,7 +73,7 @@ pub fn partition_into_rooms(grid: &Grid, survey: &Survey) -> (Vec<u32>, Vec<u32>
     (0..count as u32)
         .for_each(|it| space_m3[spaces.find(it) as usize] += grid.cell(it).volume_m3());
     let (mut room_of, mut middles) = (vec![NONE; count], Vec::new());
-    for &cell in &survey.order {
+    for &cell in &scan.order {
         if space_m3[spaces.find(cell) as usize] >= LEAST_VOLUME_M3 {
             let part = sets.find(cell) as usize;
             if room_of[part] == NONE {
@@ -87,12 +87,12 @@ pub fn partition_into_rooms(grid: &Grid, survey: &Survey) -> (Vec<u32>, Vec<u32>
 }
 
 /// The watershed of clearance: the summit that each cell climbs to. Basins meet in doorways.
-fn basins(grid: &Grid, survey: &Survey) -> Vec<u32> {
-    let mut basins = vec![NONE; survey.order.len()];
-    for &cell in &survey.order {
+fn basins(grid: &Grid, scan: &WallScan) -> Vec<u32> {
+    let mut basins = vec![NONE; scan.order.len()];
+    for &cell in &scan.order {
         let above = grid.open.of(cell).iter().filter(|&&next| basins[next as usize] != NONE);
         let slope = |next: u32| {
-            let rise = survey.clearance_m[next as usize] - survey.clearance_m[cell as usize];
+            let rise = scan.clearance_m[next as usize] - scan.clearance_m[cell as usize];
             f64::from(rise) / (grid.cell(next).side_m() + grid.cell(cell).side_m())
         };
         let steepest = above.max_by(|&&a, &&b| slope(a).total_cmp(&slope(b)));
@@ -101,7 +101,7 @@ fn basins(grid: &Grid, survey: &Survey) -> Vec<u32> {
     basins
 }
 
-fn join(sets: &mut Sets, parts: &mut [Part], member: u32, into: u32) {
+fn join(sets: &mut UnionFind, parts: &mut [Part], member: u32, into: u32) {
     let (member, into) = (sets.find(member), sets.find(into));
     if member != into {
         parts[into as usize] = parts[into as usize].with(&parts[member as usize]);
@@ -110,7 +110,7 @@ fn join(sets: &mut Sets, parts: &mut [Part], member: u32, into: u32) {
 }
 
 /// Joins each part, smallest first, to the one that it is most open to. Says whether any joined.
-fn merge(sets: &mut Sets, parts: &mut [Part], openings: &mut Vec<([u32; 2], f64)>) -> bool {
+fn merge(sets: &mut UnionFind, parts: &mut [Part], openings: &mut Vec<([u32; 2], f64)>) -> bool {
     let mut areas = BTreeMap::new();
     for (pair, area_m2) in openings.drain(..) {
         let [a, b] = pair.map(|part| sets.find(part));

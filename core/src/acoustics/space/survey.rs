@@ -8,9 +8,9 @@ use super::waypoints::Waypoints;
 use crate::acoustics::directions::{OFF_SURFACE_M, scattered, spread_direction};
 use crate::geometry::Bounds;
 use crate::math::bands::{OCTAVES, Octaves, add_scaled, octaves_of};
-use crate::math::graph::{Lists, NONE};
+use crate::math::graph::{AdjacencyLists, NONE};
 use crate::math::random::{Draws, Purpose};
-use crate::scene::{Derived, Solids};
+use crate::scene::{Colliders, Derived};
 
 const PROBE_RAYS: usize = 96;
 /// A ray that meets this many surfaces in a row is trapped.
@@ -26,7 +26,7 @@ pub struct Space {
     pub waypoints: Waypoints,
     /// For each cell; `NONE` in a crack.
     pub room_of: Vec<u32>,
-    pub cells_of: Lists<u32>,
+    pub cells_of: AdjacencyLists<u32>,
     pub rooms: Vec<Room>,
     pub openings: Vec<Opening>,
     /// Pairs of rooms with walls between them, and the open area that would pass as much.
@@ -71,12 +71,12 @@ impl Openings {
 }
 
 impl Space {
-    pub fn new(solids: &Solids) -> Self {
-        let (grid, survey) = Grid::new(solids);
-        let (room_of, middles) = partition_into_rooms(&grid, &survey);
+    pub fn new(colliders: &Colliders) -> Self {
+        let (grid, scan) = Grid::new(colliders);
+        let (room_of, middles) = partition_into_rooms(&grid, &scan);
         let housed = || (0..).zip(&room_of).filter(|(_, room)| **room != NONE);
         let mut rooms: Vec<Room> =
-            middles.iter().map(|&cell| Room::seen_from(solids, &grid, cell)).collect();
+            middles.iter().map(|&cell| Room::seen_from(colliders, &grid, cell)).collect();
         let mut openings = Openings::default();
         for (cell, &room) in housed() {
             rooms[room as usize].volume_m3 += grid.cell(cell).volume_m3();
@@ -85,7 +85,7 @@ impl Space {
             }
         }
         let mut walls = BTreeMap::new();
-        for facing in &survey.facings {
+        for facing in &scan.facings {
             let [room, beyond] = [facing.cell, facing.beyond].map(|cell| room_of[cell as usize]);
             let Some(own) = rooms.get_mut(room as usize) else { continue };
             let absorption = facing.surface.map_or([1.0; OCTAVES], |surface| surface.absorption);
@@ -98,8 +98,8 @@ impl Space {
             }
         }
         Self {
-            waypoints: Waypoints::new(solids, &grid, &survey, &room_of),
-            cells_of: Lists::new(rooms.len(), housed().map(|(cell, &room)| (room, cell))),
+            waypoints: Waypoints::new(colliders, &grid, &scan, &room_of),
+            cells_of: AdjacencyLists::new(rooms.len(), housed().map(|(cell, &room)| (room, cell))),
             openings: openings.into_vec(),
             walls: walls.into_iter().collect(),
             grid,
@@ -123,7 +123,7 @@ impl Derived for Space {
 }
 
 impl Room {
-    fn seen_from(solids: &Solids, grid: &Grid, cell: u32) -> Self {
+    fn seen_from(colliders: &Colliders, grid: &Grid, cell: u32) -> Self {
         let (from, outline) = (grid.cell(cell).centre, grid.tree.bounds());
         let reach_m = (outline.high - outline.low).norm();
         let (mut hits, mut trapped, mut reflected) = (0.0f64, 0.0, [0.0; OCTAVES]);
@@ -131,7 +131,7 @@ impl Room {
         for n in 0..PROBE_RAYS {
             let (mut from, mut way) = (from, spread_direction(n, PROBE_RAYS));
             for bounce in 1..=TRAPPING_BOUNCES {
-                let Some((contact, length_m)) = solids.cast(from, way, reach_m) else { break };
+                let Some((contact, length_m)) = colliders.cast(from, way, reach_m) else { break };
                 if bounce == 1 {
                     hits += 1.0;
                     add_scaled(&mut reflected, &contact.surface.absorption.map(|it| 1.0 - it), 1.0);

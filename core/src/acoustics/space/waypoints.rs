@@ -4,11 +4,11 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 use std::sync::OnceLock;
 
-use super::grid::{Grid, Survey};
-use crate::geometry::{Bounds, Index, Segment, Vec3, path_length_m};
+use super::grid::{Grid, WallScan};
+use crate::geometry::{Bounds, Segment, SpatialIndex, Vec3, path_length_m};
 use crate::math::bands::{BAND_OF_500_HZ, level_db};
-use crate::math::graph::{Lists, NONE, Search, Sets};
-use crate::scene::Solids;
+use crate::math::graph::{AdjacencyLists, Dijkstra, NONE, UnionFind};
+use crate::scene::Colliders;
 
 /// A waypoint stands for the cells that it can see within this distance, or more in the open.
 const REACH_M: f64 = 4.0;
@@ -22,9 +22,9 @@ pub struct Waypoints {
     of_cell: Vec<u32>,
     /// For each waypoint, a number that it shares with just those that it can reach.
     islands: Vec<u32>,
-    legs: Index<Leg>,
+    legs: SpatialIndex<Leg>,
     /// For each waypoint: (neighbour, length, leg).
-    steps: Lists<(u32, f32, u32)>,
+    steps: AdjacencyLists<(u32, f32, u32)>,
 }
 
 struct Leg {
@@ -34,12 +34,12 @@ struct Leg {
 }
 
 /// How a source or listener joins the graph.
-pub struct Access {
+pub struct GraphAccess {
     point: Vec3,
     /// The boxes that are not in its way.
     ignored: Vec<i64>,
     /// The centre of its cell, which sees the first of `entries`.
-    porch: Vec3,
+    cell_centre: Vec3,
     entries: Vec<Entry>,
 }
 
@@ -58,10 +58,10 @@ impl Leg {
 }
 
 impl Waypoints {
-    pub fn new(solids: &Solids, grid: &Grid, survey: &Survey, room_of: &[u32]) -> Self {
+    pub fn new(colliders: &Colliders, grid: &Grid, scan: &WallScan, room_of: &[u32]) -> Self {
         let (mut points, mut of_cell) = (Vec::new(), vec![NONE; room_of.len()]);
         let mut tried_by = of_cell.clone();
-        for &seed in &survey.order {
+        for &seed in &scan.order {
             if of_cell[seed as usize] != NONE || room_of[seed as usize] == NONE {
                 continue;
             }
@@ -77,7 +77,7 @@ impl Waypoints {
                         && std::mem::replace(&mut tried_by[next as usize], waypoint) != waypoint
                         && (centre - point).norm()
                             <= reach_m.min(REACH_M.max(REACH_CELLS * grid.cell(next).side_m()))
-                        && solids.is_open(point, centre)
+                        && colliders.is_open(point, centre)
                     {
                         of_cell[next as usize] = waypoint;
                         waiting.push(next);
@@ -85,24 +85,24 @@ impl Waypoints {
                 }
             }
         }
-        let points = in_order_of_place(grid, &points, &mut of_cell);
-        let legs = legs(solids, grid, &points, &of_cell);
+        let points = in_spatial_order(grid, &points, &mut of_cell);
+        let legs = legs(colliders, grid, &points, &of_cell);
         let lengths: Vec<f32> =
             legs.iter().map(|leg| path_length_m(&leg.points(&points)) as f32).collect();
         let steps = (0..).zip(legs.iter().zip(&lengths)).flat_map(|(n, (leg, &length_m))| {
             let [a, b] = leg.ends;
             [(a, (b, length_m, n)), (b, (a, length_m, n))]
         });
-        let steps = Lists::new(points.len(), steps);
-        let mut sets = Sets::new(points.len());
+        let steps = AdjacencyLists::new(points.len(), steps);
+        let mut sets = UnionFind::new(points.len());
         legs.iter().for_each(|leg| sets.join(leg.ends[0], leg.ends[1]));
         let islands = (0..points.len() as u32).map(|waypoint| sets.find(waypoint)).collect();
-        let legs = Index::new(legs, |leg| Bounds::of(leg.points(&points).into_iter()));
+        let legs = SpatialIndex::new(legs, |leg| Bounds::of(leg.points(&points).into_iter()));
         Self { points, of_cell, islands, legs, steps }
     }
 
     /// For `point`, which sees the centre of `cell`.
-    pub fn access(&self, grid: &Grid, cell: u32, point: Vec3, ignored: Vec<i64>) -> Access {
+    pub fn access(&self, grid: &Grid, cell: u32, point: Vec3, ignored: Vec<i64>) -> GraphAccess {
         let own = self.of_cell[cell as usize];
         let entry = |waypoint: u32| Entry {
             waypoint,
@@ -111,27 +111,29 @@ impl Waypoints {
         };
         let near = self.steps.of(own).iter().map(|step| step.0);
         let entries = [own].into_iter().chain(near).map(entry).collect();
-        Access { point, ignored, porch: grid.cell(cell).centre, entries }
+        GraphAccess { point, ignored, cell_centre: grid.cell(cell).centre, entries }
     }
 
-    fn is_open(&self, solids: &Solids, access: &Access, entry: &Entry) -> bool {
+    fn is_open(&self, colliders: &Colliders, access: &GraphAccess, entry: &Entry) -> bool {
         *entry.is_open.get_or_init(|| {
-            let mut solids = solids.clone();
-            solids.ignored.clone_from(&access.ignored);
-            solids.is_open(access.point, self.points[entry.waypoint as usize])
+            let mut colliders = colliders.clone();
+            colliders.ignored.clone_from(&access.ignored);
+            colliders.is_open(access.point, self.points[entry.waypoint as usize])
         })
     }
 
-    /// What the boxes of `solids` add to the length of each leg. Empty where they touch none.
-    pub fn tolls_m(&self, solids: &Solids) -> Vec<f32> {
+    /// What the boxes of `colliders` add to the length of each leg. Empty where they touch none.
+    pub fn tolls_m(&self, colliders: &Colliders) -> Vec<f32> {
         let (mut tolls_m, mut near) = (Vec::new(), Vec::new());
-        solids.each_box(|block| {
-            self.legs.near_bounds(&block.shape.bounds(), &mut near);
-            let toll_m = -level_db(block.surface.transmission[BAND_OF_500_HZ]) * DETOUR_M_PER_DB;
+        colliders.each_box(|placed_box| {
+            self.legs.near_bounds(&placed_box.shape.bounds(), &mut near);
+            let toll_m =
+                -level_db(placed_box.surface.transmission[BAND_OF_500_HZ]) * DETOUR_M_PER_DB;
             for &leg in &near {
                 let points = self.legs.items()[leg].points(&self.points);
-                let hits =
-                    |it: &[Vec3]| block.shape.clip(&Segment { from: it[0], to: it[1] }).is_some();
+                let hits = |it: &[Vec3]| {
+                    placed_box.shape.clip(&Segment { from: it[0], to: it[1] }).is_some()
+                };
                 if points.windows(2).any(hits) {
                     tolls_m.resize(self.legs.items().len(), 0.0);
                     tolls_m[leg] += toll_m as f32;
@@ -142,17 +144,17 @@ impl Waypoints {
     }
 
     /// The start of the search for the shortest ways from `source`.
-    pub fn ways(&self, solids: &Solids, source: &Access) -> Search {
-        let open = source.entries.iter().filter(|entry| self.is_open(solids, source, entry));
-        Search::new(self.points.len(), open.map(|entry| (entry.waypoint, entry.length_m)))
+    pub fn ways(&self, colliders: &Colliders, source: &GraphAccess) -> Dijkstra {
+        let open = source.entries.iter().filter(|entry| self.is_open(colliders, source, entry));
+        Dijkstra::new(self.points.len(), open.map(|entry| (entry.waypoint, entry.length_m)))
     }
 
     /// The points between a listener and the source of `ways`, in that order. Each sees the next.
     pub fn between(
         &self,
-        solids: &Solids,
-        [listener, source]: [&Access; 2],
-        ways: &mut Search,
+        colliders: &Colliders,
+        [listener, source]: [&GraphAccess; 2],
+        ways: &mut Dijkstra,
         tolls_m: &[f32],
     ) -> Option<Vec<Vec3>> {
         let [first, last] = [listener, source].map(|it| &it.entries[0]);
@@ -165,7 +167,8 @@ impl Waypoints {
                 (next, length_m + tolls_m.get(leg as usize).unwrap_or(&0.0), leg)
             })
         };
-        let total_m = |ways: &Search, entry: &Entry| entry.length_m + ways.way_to(entry.waypoint).0;
+        let total_m =
+            |ways: &Dijkstra, entry: &Entry| entry.length_m + ways.way_to(entry.waypoint).0;
         // No entry beyond this can do better than the first.
         ways.advance(steps, |ways| total_m(ways, first));
         let most_m = Some(total_m(ways, first)).filter(|it| it.is_finite())?;
@@ -174,11 +177,11 @@ impl Waypoints {
         let mut better: BinaryHeap<_> = better.collect();
         let mut at = std::iter::from_fn(|| better.pop())
             .map(|Reverse((_, n))| &listener.entries[n])
-            .find(|entry| self.is_open(solids, listener, entry))
+            .find(|entry| self.is_open(colliders, listener, entry))
             .unwrap_or(first)
             .waypoint;
         let mut points = Vec::with_capacity(32);
-        points.extend((at == first.waypoint).then_some(listener.porch));
+        points.extend((at == first.waypoint).then_some(listener.cell_centre));
         points.push(self.points[at as usize]);
         while let Some(leg) = self.legs.items().get(ways.way_to(at).1 as usize) {
             let forward = leg.ends[0] == at;
@@ -188,7 +191,7 @@ impl Waypoints {
             at = leg.ends[usize::from(forward)];
             points.push(self.points[at as usize]);
         }
-        points.extend((at == last.waypoint).then_some(source.porch));
+        points.extend((at == last.waypoint).then_some(source.cell_centre));
         Some(points)
     }
 
@@ -202,7 +205,7 @@ impl Waypoints {
 }
 
 /// Numbers the waypoints anew so that neighbours have near numbers, which keeps a search compact.
-fn in_order_of_place(grid: &Grid, points: &[Vec3], of_cell: &mut [u32]) -> Vec<Vec3> {
+fn in_spatial_order(grid: &Grid, points: &[Vec3], of_cell: &mut [u32]) -> Vec<Vec3> {
     let (mut ordered, mut numbers) = (Vec::with_capacity(points.len()), vec![NONE; points.len()]);
     grid.tree.each_within(&grid.tree.bounds(), |cell| {
         let Some(number) = numbers.get_mut(of_cell[cell] as usize) else { return };
@@ -216,7 +219,7 @@ fn in_order_of_place(grid: &Grid, points: &[Vec3], of_cell: &mut [u32]) -> Vec<V
 }
 
 /// The shortest leg between each two waypoints whose cells are open to each other.
-fn legs(solids: &Solids, grid: &Grid, points: &[Vec3], of_cell: &[u32]) -> Vec<Leg> {
+fn legs(colliders: &Colliders, grid: &Grid, points: &[Vec3], of_cell: &[u32]) -> Vec<Leg> {
     let mut shortest = BTreeMap::new();
     for (a, &from) in (0..).zip(of_cell) {
         for &b in grid.open.of(a).iter().filter(|&&b| from < of_cell[b as usize]) {
@@ -231,7 +234,7 @@ fn legs(solids: &Solids, grid: &Grid, points: &[Vec3], of_cell: &[u32]) -> Vec<L
         }
     }
     let leg = |(ends, (_, via)): ([u32; 2], (f64, [Vec3; 3]))| {
-        let straight = solids.is_open(points[ends[0] as usize], points[ends[1] as usize]);
+        let straight = colliders.is_open(points[ends[0] as usize], points[ends[1] as usize]);
         Leg { ends, via: (!straight).then_some(via) }
     };
     shortest.into_iter().map(leg).collect()

@@ -123,7 +123,7 @@ impl Elements<'_> {
         read(bytes)
     }
 
-    fn place_of(&self, index: usize) -> Option<usize> {
+    fn index_of(&self, index: usize) -> Option<usize> {
         let (mut low, mut high) = (0, self.count);
         while low < high {
             let middle = low.midpoint(high);
@@ -148,13 +148,14 @@ impl<const N: usize> Accessor<'_, N> {
         let replaced = self
             .sparse
             .as_ref()
-            .and_then(|(indices, values)| Some((values, indices.place_of(index)?)));
-        let Some((elements, place)) = replaced.or(self.dense.as_ref().map(|dense| (dense, index)))
+            .and_then(|(indices, values)| Some((values, indices.index_of(index)?)));
+        let Some((elements, element)) =
+            replaced.or(self.dense.as_ref().map(|dense| (dense, index)))
         else {
             return Ok([0.0; N]);
         };
         Ok(std::array::from_fn(|part| {
-            let number = elements.number(place, part);
+            let number = elements.number(element, part);
             if self.normalized {
                 (number / elements.component.full_scale).max(-1.0)
             } else {

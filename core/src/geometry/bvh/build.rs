@@ -1,8 +1,8 @@
 //! Builds the wide tree, by collapsing a binary one.
 
-use super::sah::{Aabb, Binary};
+use super::sah::{Aabb, BinaryBvh};
 use super::tree::{Bvh, Face, LEAF, Leaf, Node, WIDTH};
-use super::window::ridges;
+use super::window::creases;
 
 impl Bvh {
     pub fn new(faces: &[Face]) -> Self {
@@ -13,7 +13,7 @@ impl Bvh {
             .iter()
             .flat_map(|face| face.corners.as_flattened())
             .fold(0.0, |most, x| x.abs().max(most));
-        let binary = Binary::new(faces);
+        let binary = BinaryBvh::new(faces);
         let costs = collapse_costs(&binary);
         let surfaces = surfaces(&binary, faces);
         let density = |node: usize| surfaces[node] / area(&binary, node).max(f32::MIN_POSITIVE);
@@ -27,7 +27,7 @@ impl Bvh {
             bvh.stack_size = bvh.stack_size.max(waiting + children.len());
             for (lane, &child) in children.iter().enumerate() {
                 let source = &binary.nodes[child];
-                let place = if source.first_child.is_none() {
+                let index = if source.first_child.is_none() {
                     let members = &binary.faces[source.members.clone()];
                     bvh.leaves
                         .push(Leaf::new(members.iter().map(|&(_, face)| &faces[face as usize])));
@@ -37,7 +37,7 @@ impl Bvh {
                     bvh.nodes.push(Node::EMPTY);
                     (bvh.nodes.len() - 1) as u32
                 };
-                bvh.nodes[node].set(lane, &source.bounds, place);
+                bvh.nodes[node].set(lane, &source.bounds, index);
             }
         }
         bvh.nodes.shrink_to_fit();
@@ -64,7 +64,7 @@ impl Node {
 impl Leaf {
     fn new<'a>(faces: impl Iterator<Item = &'a Face> + Clone) -> Self {
         let corners = [[[f32::NAN; WIDTH]; 3]; 3];
-        let mut leaf = Self { corners, materials: [0; WIDTH], ridges: ridges(faces.clone()) };
+        let mut leaf = Self { corners, materials: [0; WIDTH], creases: creases(faces.clone()) };
         for (lane, face) in faces.enumerate() {
             for (lanes, &value) in
                 leaf.corners.as_flattened_mut().iter_mut().zip(face.corners.as_flattened())
@@ -77,12 +77,12 @@ impl Leaf {
     }
 }
 
-fn area(binary: &Binary, node: usize) -> f32 {
+fn area(binary: &BinaryBvh, node: usize) -> f32 {
     binary.nodes[node].bounds.half_area()
 }
 
 /// Twice the area of the triangles under each node.
-fn surfaces(binary: &Binary, faces: &[Face]) -> Vec<f32> {
+fn surfaces(binary: &BinaryBvh, faces: &[Face]) -> Vec<f32> {
     let of_face = |&(_, face): &(Aabb, u32)| {
         let [a, b, c] = faces[face as usize].corners.map(nalgebra::Vector3::from);
         (b - a).cross(&(c - a)).norm()
@@ -99,7 +99,7 @@ fn surfaces(binary: &Binary, faces: &[Face]) -> Vec<f32> {
 
 /// `costs[node][n - 1]` is the least area of wide nodes with which the subtree fits in `n` lanes
 /// (Ylitie, Karras & Laine 2017).
-fn collapse_costs(binary: &Binary) -> Vec<[f32; WIDTH]> {
+fn collapse_costs(binary: &BinaryBvh) -> Vec<[f32; WIDTH]> {
     let mut costs = vec![[0.0; WIDTH]; binary.nodes.len()];
     for (node, branch) in binary.nodes.iter().enumerate().rev() {
         let Some(first) = branch.first_child else { continue };
@@ -120,7 +120,7 @@ fn best_split(costs: &[[f32; WIDTH]], first: usize, lanes: usize) -> (usize, f32
 
 /// Replaces `node` by at most `lanes` of its descendants.
 fn open(
-    binary: &Binary,
+    binary: &BinaryBvh,
     costs: &[[f32; WIDTH]],
     node: usize,
     lanes: usize,

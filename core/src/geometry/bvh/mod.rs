@@ -8,7 +8,7 @@ mod traversal;
 mod tree;
 mod window;
 
-pub use occlusion_cull::{FLOCK, Flock, Outline};
-pub use packet::{ALL_LINES, Bundle, INSET, LINES, Offsets};
-pub use tree::{Bvh, Face, Facet};
+pub use occlusion_cull::{BATCH_SIZE, OccludeeBatch, Occluder};
+pub use packet::{ALL_RAYS, PACKET_RAYS, Packet, TARGET_INSET, TargetOffsets};
+pub use tree::{Bvh, Face, TriangleId};
 pub use window::GRAZING_M;

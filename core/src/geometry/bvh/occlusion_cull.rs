@@ -1,17 +1,17 @@
 //! What one face hides from an eye, tested against many boxes at once.
 //!
-//! A box counts as hidden only with room to spare for rounding, so that `bundle` would have found
+//! A box counts as hidden only with room to spare for rounding, so that `packet` would have found
 //! all its lines blocked. Shadows thus change the speed, and never a result.
 
-use fearless_simd::{Level, dispatch, f32x8, prelude::*, u32x8};
+use fearless_simd::{Level as SimdLevel, dispatch, f32x8, prelude::*, u32x8};
 
-use super::packet::BEAM;
+use super::packet::FRUSTUM_INSET;
 use super::traversal::single;
-use super::tree::{Bvh, Facet, WIDTH};
+use super::tree::{Bvh, TriangleId, WIDTH};
 use crate::geometry::vector::Vec3;
 
-/// How many boxes a flock holds.
-pub const FLOCK: usize = 128;
+/// How many boxes a batch holds.
+pub const BATCH_SIZE: usize = 128;
 const GONE: u32 = u32::MAX;
 /// The share of its distance by which each box is grown.
 const SPARE: f32 = 1e-4;
@@ -25,10 +25,10 @@ const MOST_DEPTH: f64 = 1e5;
 
 /// From the eye to the corners of a face: the ends of its longest edge, the third corner, and the
 /// far corner of a triangle that shares that edge.
-pub struct Outline(pub [Vec3; 3], pub Option<Vec3>);
+pub struct Occluder(pub [Vec3; 3], pub Option<Vec3>);
 
 impl Bvh {
-    pub fn outline(&self, Facet { leaf, lane }: Facet, eye: Vec3) -> Outline {
+    pub fn occluder(&self, TriangleId { leaf, lane }: TriangleId, eye: Vec3) -> Occluder {
         let corners = &self.leaves[leaf as usize].corners;
         let corner = |n: usize, lane: usize| corners[n].each_ref().map(|axis| axis[lane]);
         let eye = nalgebra::Vector3::from(single(eye));
@@ -39,7 +39,7 @@ impl Bvh {
         let third = Vec3::from(sides).imax();
         let (first, second) = ((third + 1) % 3, (third + 2) % 3);
         let (mut firsts, mut seconds) = ([0; 3], [0; 3]);
-        dispatch!(Level::new(), simd => for (n, corners) in corners.iter().enumerate() {
+        dispatch!(SimdLevel::new(), simd => for (n, corners) in corners.iter().enumerate() {
             firsts[n] = lanes_at(simd, corners, own[first]);
             seconds[n] = lanes_at(simd, corners, own[second]);
         });
@@ -47,7 +47,7 @@ impl Bvh {
         let mate = (any(firsts) & any(seconds) & !(1 << lane)).trailing_zeros() as usize;
         let far = (0..3).find(|&n| mate < WIDTH && (firsts[n] | seconds[n]) >> mate & 1 == 0);
         let all = [a, b, c];
-        Outline([all[first], all[second], all[third]], far.map(|n| from_eye(corner(n, mate))))
+        Occluder([all[first], all[second], all[third]], far.map(|n| from_eye(corner(n, mate))))
     }
 }
 
@@ -60,11 +60,11 @@ fn lanes_at<S: Simd>(simd: S, [xs, ys, zs]: &[[f32; WIDTH]; 3], [x, y, z]: [f32;
 }
 
 /// Half-spaces, as a normal and what it times a point must exceed.
-struct Shadow([([f32; 3], f32); 6]);
+struct ShadowVolume([([f32; 3], f32); 6]);
 
-impl Shadow {
+impl ShadowVolume {
     /// None where rounding could decide what is in it, up to `reach_m` from the eye.
-    fn new(Outline([a, b, c], far): Outline, reach_m: f64) -> Option<Self> {
+    fn new(Occluder([a, b, c], far): Occluder, reach_m: f64) -> Option<Self> {
         let (a, b) = if a.cross(&b).dot(&c) > 0.0 { (a, b) } else { (b, a) };
         let least = LEAST_ANGLE * LEAST_ANGLE;
         let edge = |from: Vec3, to: Vec3| {
@@ -91,22 +91,27 @@ impl Shadow {
 
 /// Upright boxes round an eye, which give up the nearest one at a time.
 #[repr(align(32))]
-pub struct Flock {
+pub struct OccludeeBatch {
     /// The offset from the eye along each axis, half the width, and half the height.
-    columns: [[f32; FLOCK]; 5],
-    /// The squared distance, with the place in its lowest bits.
-    keys: [u32; FLOCK],
+    columns: [[f32; BATCH_SIZE]; 5],
+    /// The squared distance, with the index in its lowest bits.
+    keys: [u32; BATCH_SIZE],
     count: usize,
     furthest_m: f32,
 }
 
-impl Default for Flock {
+impl Default for OccludeeBatch {
     fn default() -> Self {
-        Self { columns: [[0.0; FLOCK]; 5], keys: [GONE; FLOCK], count: 0, furthest_m: 0.0 }
+        Self {
+            columns: [[0.0; BATCH_SIZE]; 5],
+            keys: [GONE; BATCH_SIZE],
+            count: 0,
+            furthest_m: 0.0,
+        }
     }
 }
 
-impl Flock {
+impl OccludeeBatch {
     pub fn len(&self) -> usize {
         self.count
     }
@@ -114,9 +119,9 @@ impl Flock {
     /// Takes a box if it is `wanted`, without a branch. No shadow hides an infinite one.
     #[inline(always)]
     pub fn offer(&mut self, offset: Vec3, [half_width, half_height]: [f32; 2], wanted: bool) {
-        let ([x, y, z], place) = (single(offset), self.count % FLOCK);
+        let ([x, y, z], index) = (single(offset), self.count % BATCH_SIZE);
         for (column, value) in self.columns.iter_mut().zip([x, y, z, half_width, half_height]) {
-            column[place] = value;
+            column[index] = value;
         }
         self.count += usize::from(wanted);
     }
@@ -124,26 +129,26 @@ impl Flock {
     /// Ends the offers.
     pub fn close(&mut self) {
         let [xs, ys, zs, half_widths, half_heights] = &mut self.columns;
-        dispatch!(Level::new(), _simd => {
+        dispatch!(SimdLevel::new(), _simd => {
             let mut furthest = 0;
-            for place in 0..self.count.next_multiple_of(WIDTH).min(FLOCK) {
-                let squared = xs[place] * xs[place] + ys[place] * ys[place] + zs[place] * zs[place];
+            for index in 0..self.count.next_multiple_of(WIDTH).min(BATCH_SIZE) {
+                let squared = xs[index] * xs[index] + ys[index] * ys[index] + zs[index] * zs[index];
                 let spare = SPARE * squared.sqrt();
-                half_widths[place] = BEAM * half_widths[place] + spare;
-                half_heights[place] = BEAM * half_heights[place] + spare;
-                let key = squared.to_bits() & !(FLOCK as u32 - 1) | place as u32;
-                self.keys[place] = if place < self.count { key } else { GONE };
-                furthest = furthest.max(if place < self.count { key } else { 0 });
+                half_widths[index] = FRUSTUM_INSET * half_widths[index] + spare;
+                half_heights[index] = FRUSTUM_INSET * half_heights[index] + spare;
+                let key = squared.to_bits() & !(BATCH_SIZE as u32 - 1) | index as u32;
+                self.keys[index] = if index < self.count { key } else { GONE };
+                furthest = furthest.max(if index < self.count { key } else { 0 });
             }
             self.furthest_m = f32::from_bits(furthest).sqrt();
         });
     }
 
-    /// The place of the nearest box that is left. Once there is none, offers start afresh.
+    /// The index of the nearest box that is left. Once there is none, offers start afresh.
     #[inline]
     pub fn take_nearest(&mut self) -> Option<usize> {
         let keys = &self.keys.as_chunks::<WIDTH>().0[..self.count.div_ceil(WIDTH)];
-        let nearest = dispatch!(Level::new(), simd => {
+        let nearest = dispatch!(SimdLevel::new(), simd => {
             let mut least = u32x8::splat(simd, GONE);
             for keys in keys {
                 least = least.min(u32x8::load_array_ref(simd, keys));
@@ -154,19 +159,19 @@ impl Flock {
             self.count = 0;
             return None;
         }
-        self.keys[nearest as usize % FLOCK] = GONE;
-        Some(nearest as usize % FLOCK)
+        self.keys[nearest as usize % BATCH_SIZE] = GONE;
+        Some(nearest as usize % BATCH_SIZE)
     }
 
     /// Drops the boxes that a face hides.
-    pub fn drop_behind(&mut self, outline: Outline) {
-        if let Some(shadow) = Shadow::new(outline, 2.0 * f64::from(self.furthest_m)) {
-            dispatch!(Level::new(), simd => self.drop_within(simd, &shadow));
+    pub fn drop_behind(&mut self, occluder: Occluder) {
+        if let Some(shadow) = ShadowVolume::new(occluder, 2.0 * f64::from(self.furthest_m)) {
+            dispatch!(SimdLevel::new(), simd => self.drop_within(simd, &shadow));
         }
     }
 
     #[inline(always)]
-    fn drop_within<S: Simd>(&mut self, simd: S, shadow: &Shadow) {
+    fn drop_within<S: Simd>(&mut self, simd: S, shadow: &ShadowVolume) {
         let [xs, ys, zs, half_widths, half_heights] =
             self.columns.each_ref().map(|column| column.as_chunks::<WIDTH>().0);
         let keys = &mut self.keys.as_chunks_mut::<WIDTH>().0[..self.count.div_ceil(WIDTH)];

@@ -1,32 +1,32 @@
-//! Lines from one eye to many points in one box, for the price of about one.
+//! Rays from one eye to many points in one box, for the price of about one.
 //!
-//! The tree is walked once, with the beam that holds them all. Most triangles miss the whole beam
-//! or cover it; only the rest are tested against single lines. As in `traversal`, two triangles
+//! The tree is walked once, with the frustum that holds them all. Most triangles miss the whole frustum
+//! or cover it; only the rest are tested against single rays. As in `traversal`, two triangles
 //! compute their shared edge to the same bits, so nothing leaks.
 
 use std::ops::ControlFlow;
 
-use fearless_simd::{Level, dispatch, f32x8, prelude::*};
+use fearless_simd::{Level as SimdLevel, dispatch, f32x8, prelude::*};
 
 use super::traversal::{axes_by_length, single, take_lane};
-use super::tree::{Bvh, Facet, Leaf, Node, WIDTH};
+use super::tree::{Bvh, Leaf, Node, TriangleId, WIDTH};
 use crate::geometry::vector::Vec3;
 
-pub const LINES: usize = 40;
-/// A bit for each line.
-pub const ALL_LINES: u64 = (1 << LINES) - 1;
+pub const PACKET_RAYS: usize = 40;
+/// A bit for each ray.
+pub const ALL_RAYS: u64 = (1 << PACKET_RAYS) - 1;
 /// No point is further out than this share of the half size. The rest is room for rounding, and
-/// keeps the floor out of the beam.
-pub const INSET: f32 = 0.975;
-pub(super) const BEAM: f32 = 0.985;
-/// A surface within this share of a line's length of either end is not in the way.
+/// keeps the floor out of the frustum.
+pub const TARGET_INSET: f32 = 0.975;
+pub(super) const FRUSTUM_INSET: f32 = 0.985;
+/// A surface within this share of a ray's length of either end is not in the way.
 const END_SHARE: f32 = 1e-6;
 
 /// The points in the box's axes, as shares of its half size.
-pub type Offsets = [[f32; LINES]; 3];
+pub type TargetOffsets = [[f32; PACKET_RAYS]; 3];
 
 #[derive(Clone, Copy)]
-pub struct Bundle {
+pub struct Packet {
     pub eye: Vec3,
     pub centre: Vec3,
     /// From the centre to the middles of three faces.
@@ -34,39 +34,43 @@ pub struct Bundle {
 }
 
 impl Bvh {
-    /// A bit for each line that is blocked; and where that is all, the triangle that blocked the last.
+    /// A bit for each ray that is blocked; and where that is all, the triangle that blocked the last.
     #[inline]
-    pub fn shade(&self, bundle: &Bundle, offsets: &dyn Fn() -> Offsets) -> (u64, Option<Facet>) {
+    pub fn trace_packet(
+        &self,
+        packet: &Packet,
+        offsets: &dyn Fn() -> TargetOffsets,
+    ) -> (u64, Option<TriangleId>) {
         if self.is_empty() {
             return (0, None);
         }
-        dispatch!(Level::new(), simd => {
-            let mut beam = Beam::new(bundle, offsets);
-            let slabs = Slabs::new(&beam, self.extent);
+        dispatch!(SimdLevel::new(), simd => {
+            let mut frustum = Frustum::new(packet, offsets);
+            let slabs = Slabs::new(&frustum, self.extent);
             let outcome = self.walk(
                 #[inline(always)]
                 |node| slabs.boxes_crossed(simd, node),
                 #[inline(always)]
-                |place, leaf| beam.meet(simd, leaf).map_break(|lane| Facet { leaf: place, lane }),
+                |index, leaf| frustum.meet(simd, leaf).map_break(|lane| TriangleId { leaf: index, lane }),
             );
-            (beam.blocked, outcome.break_value())
+            (frustum.blocked, outcome.break_value())
         })
     }
 }
 
-/// The bundle in a space where the eye is at zero and the box's centre at (0, 0, 1).
-struct Beam<'a> {
+/// The packet in a space where the eye is at zero and the box's centre at (0, 0, 1).
+struct Frustum<'a> {
     origin: [f32; 3],
     span: [f32; 3],
     half_axes: [[f32; 3]; 3],
-    /// The axes, with the one along which the beam runs furthest last.
+    /// The axes, with the one along which the frustum runs furthest last.
     order: [usize; 3],
     shear: [f32; 3],
     /// How far the points can be from the centre, along each axis of that space.
     reach: [f32; 3],
-    offsets: &'a dyn Fn() -> Offsets,
+    offsets: &'a dyn Fn() -> TargetOffsets,
     /// Worked out when first needed.
-    points: Option<Offsets>,
+    points: Option<TargetOffsets>,
     blocked: u64,
 }
 
@@ -77,16 +81,16 @@ fn cross<S: Simd>([ax, ay, az]: Lanes<S>, [bx, by, bz]: Lanes<S>) -> Lanes<S> {
     [ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx]
 }
 
-impl<'a> Beam<'a> {
+impl<'a> Frustum<'a> {
     #[inline(always)]
-    fn new(bundle: &Bundle, offsets: &'a dyn Fn() -> Offsets) -> Self {
-        let (span, [a, b, c]) = (single(bundle.centre - bundle.eye), bundle.half_axes);
+    fn new(packet: &Packet, offsets: &'a dyn Fn() -> TargetOffsets) -> Self {
+        let (span, [a, b, c]) = (single(packet.centre - packet.eye), packet.half_axes);
         let order = axes_by_length(span);
         let inverse = 1.0 / span[order[2]];
         let shear = [span[order[0]] * inverse, span[order[1]] * inverse, inverse];
         let half_axes = [single(a), single(b), single(c)];
-        let mut beam = Self {
-            origin: single(bundle.eye),
+        let mut frustum = Self {
+            origin: single(packet.eye),
             span,
             half_axes,
             order,
@@ -97,10 +101,10 @@ impl<'a> Beam<'a> {
             blocked: 0,
         };
         for half_axis in &half_axes {
-            let sheared = beam.sheared(half_axis);
-            (0..3).for_each(|axis| beam.reach[axis] += BEAM * sheared[axis].abs());
+            let sheared = frustum.sheared(half_axis);
+            (0..3).for_each(|axis| frustum.reach[axis] += FRUSTUM_INSET * sheared[axis].abs());
         }
-        beam
+        frustum
     }
 
     #[inline(always)]
@@ -122,7 +126,7 @@ impl<'a> Beam<'a> {
         [x, y, z * self.shear[2]]
     }
 
-    /// The least and the most that `normal` times a point of the beam can be.
+    /// The least and the most that `normal` times a point of the frustum can be.
     #[inline(always)]
     fn range<S: Simd>(&self, [x, y, z]: Lanes<S>) -> (f32x8<S>, f32x8<S>) {
         let spread = x.abs() * self.reach[0] + y.abs() * self.reach[1] + z.abs() * self.reach[2];
@@ -130,7 +134,7 @@ impl<'a> Beam<'a> {
     }
 
     /// A point is in a triangle's shadow when it is inside the three planes through the eye and
-    /// its edges, and beyond the triangle's own. Breaks at the lane that leaves no line clear.
+    /// its edges, and beyond the triangle's own. Breaks at the lane that leaves no ray clear.
     #[inline(always)]
     fn meet<S: Simd>(&mut self, simd: S, leaf: &Leaf) -> ControlFlow<usize> {
         let [a, b, c] = [
@@ -160,7 +164,7 @@ impl<'a> Beam<'a> {
             & volume.simd_gt(furthest * (2.0 * END_SHARE));
         let covering = u.0.simd_gt(0.0) & v.0.simd_gt(0.0) & w.0.simd_gt(0.0) & between;
         if covering.any_true() {
-            self.blocked = ALL_LINES;
+            self.blocked = ALL_RAYS;
             return ControlFlow::Break(take_lane(&mut covering.to_bitmask()));
         }
         while lanes != 0 {
@@ -169,8 +173,8 @@ impl<'a> Beam<'a> {
             for (part, lanes) in planes.as_flattened_mut().iter_mut().zip(edges.as_flattened()) {
                 *part = lanes.as_array()[lane];
             }
-            self.blocked |= self.lines_blocked(simd, &planes, volume.as_array()[lane]);
-            if self.blocked == ALL_LINES {
+            self.blocked |= self.rays_blocked(simd, &planes, volume.as_array()[lane]);
+            if self.blocked == ALL_RAYS {
                 return ControlFlow::Break(lane);
             }
         }
@@ -178,20 +182,20 @@ impl<'a> Beam<'a> {
     }
 
     #[inline(always)]
-    fn lines_blocked<S: Simd>(&mut self, simd: S, [u, v, w]: &[[f32; 3]; 3], volume: f32) -> u64 {
+    fn rays_blocked<S: Simd>(&mut self, simd: S, [u, v, w]: &[[f32; 3]; 3], volume: f32) -> u64 {
         if self.points.is_none() {
             let (offsets, mut points) =
-                ((self.offsets)(), [[0.0; LINES], [0.0; LINES], [1.0; LINES]]);
+                ((self.offsets)(), [[0.0; PACKET_RAYS], [0.0; PACKET_RAYS], [1.0; PACKET_RAYS]]);
             for (half_axis, offsets) in self.half_axes.iter().zip(&offsets) {
                 for (points, step) in points.iter_mut().zip(self.sheared(half_axis)) {
-                    (0..LINES).for_each(|line| points[line] += offsets[line] * step);
+                    (0..PACKET_RAYS).for_each(|ray| points[ray] += offsets[ray] * step);
                 }
             }
             self.points = Some(points);
         }
         let Some([xs, ys, zs]) = &self.points else { return 0 };
         let mut blocked = 0;
-        for first in (0..LINES).step_by(WIDTH) {
+        for first in (0..PACKET_RAYS).step_by(WIDTH) {
             let x = f32x8::from_slice(simd, &xs[first..first + WIDTH]);
             let y = f32x8::from_slice(simd, &ys[first..first + WIDTH]);
             let z = f32x8::from_slice(simd, &zs[first..first + WIDTH]);
@@ -210,16 +214,16 @@ impl<'a> Beam<'a> {
     }
 }
 
-/// Per axis, what a box's two planes say about when the beam can be inside it. Boxes seem slightly
+/// Per axis, what a box's two planes say about when the frustum can be inside it. Boxes seem slightly
 /// larger than they are, so here fusing a multiply with an add changes no result.
 struct Slabs([Slab; 3]);
 
 /// A time is a plane times the first number, plus the second.
 #[derive(Clone, Copy, Default)]
 struct Slab {
-    /// The rows of [`Node::planes`] that the middle line meets first and last.
+    /// The rows of [`Node::planes`] that the middle ray meets first and last.
     rows: (usize, usize),
-    /// By the fastest line.
+    /// By the fastest ray.
     enter_near: (f32, f32),
     /// By the slowest, where that runs the other way.
     enter_far: (f32, f32),
@@ -229,13 +233,14 @@ struct Slab {
 
 impl Slabs {
     #[inline(always)]
-    fn new(beam: &Beam, extent: f32) -> Self {
-        let [x, y, z] = beam.origin;
+    fn new(frustum: &Frustum, extent: f32) -> Self {
+        let [x, y, z] = frustum.origin;
         let padding = 16.0 * f32::EPSILON * (extent.max(x.abs()).max(y.abs()).max(z.abs()) + 1.0);
         let mut slabs = [Slab::default(); 3];
         for (axis, slab) in slabs.iter_mut().enumerate() {
-            let (span, origin, [a, b, c]) = (beam.span[axis], beam.origin[axis], &beam.half_axes);
-            let reach = BEAM * (a[axis].abs() + b[axis].abs() + c[axis].abs());
+            let (span, origin, [a, b, c]) =
+                (frustum.span[axis], frustum.origin[axis], &frustum.half_axes);
+            let reach = FRUSTUM_INSET * (a[axis].abs() + b[axis].abs() + c[axis].abs());
             let (way, slowest) = (1f32.copysign(span), span.abs() - reach);
             let near = way / (span.abs() + reach + 1e-20);
             let far = way / (slowest + 1e-20f32.copysign(slowest));

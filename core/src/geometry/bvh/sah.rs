@@ -36,21 +36,21 @@ impl Aabb {
     }
 }
 
-pub struct Branch {
+pub struct BinaryNode {
     pub bounds: Aabb,
-    /// Places in [`Binary::faces`].
+    /// Indices in [`BinaryBvh::faces`].
     pub members: Range<usize>,
     /// The first of two neighbours, which come after it. None for a leaf.
     pub first_child: Option<usize>,
 }
 
-pub struct Binary {
-    pub nodes: Vec<Branch>,
+pub struct BinaryBvh {
+    pub nodes: Vec<BinaryNode>,
     /// Each face's bounds and number, in the order of the leaves.
     pub faces: Vec<(Aabb, u32)>,
 }
 
-impl Binary {
+impl BinaryBvh {
     pub fn new(faces: &[Face]) -> Self {
         let bounds = |face: &Face| {
             let mut bounds = Aabb::EMPTY;
@@ -82,7 +82,7 @@ impl Binary {
     fn add(&mut self, members: Range<usize>) {
         let mut bounds = Aabb::EMPTY;
         self.faces[members.clone()].iter().for_each(|(face, _)| bounds.grow(face));
-        self.nodes.push(Branch { bounds, members, first_child: None });
+        self.nodes.push(BinaryNode { bounds, members, first_child: None });
     }
 }
 
@@ -125,9 +125,9 @@ fn partition(faces: &mut [(Aabb, u32)]) -> Option<usize> {
         }
     }
     let ((axis, split), mut front) = (best.1?, 0);
-    for place in 0..faces.len() {
-        if bin(key(&faces[place].0), axis) < split {
-            faces.swap(front, place);
+    for index in 0..faces.len() {
+        if bin(key(&faces[index].0), axis) < split {
+            faces.swap(front, index);
             front += 1;
         }
     }

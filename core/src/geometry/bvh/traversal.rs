@@ -5,7 +5,7 @@
 
 use std::ops::ControlFlow;
 
-use fearless_simd::{Level, dispatch, f32x8, prelude::*};
+use fearless_simd::{Level as SimdLevel, dispatch, f32x8, prelude::*};
 
 use super::tree::{Bvh, LEAF, Leaf, Node, WIDTH};
 use crate::geometry::bounds::Bounds;
@@ -28,12 +28,12 @@ pub struct Hit {
 impl Bvh {
     #[inline]
     pub fn blocks(&self, segment: &Segment) -> bool {
-        self.blocks_with(Level::new(), segment)
+        self.blocks_with(SimdLevel::new(), segment)
     }
 
     #[inline]
-    fn blocks_with(&self, level: Level, segment: &Segment) -> bool {
-        dispatch!(level, simd => match self.ray(segment) {
+    fn blocks_with(&self, width: SimdLevel, segment: &Segment) -> bool {
+        dispatch!(width, simd => match self.ray(segment) {
             Some((ray, _)) => self.trace(simd, &ray, |_, _, _| ControlFlow::Break(())).is_break(),
             None => false,
         })
@@ -52,7 +52,7 @@ impl Bvh {
             });
             ControlFlow::Continue(())
         };
-        let _ = dispatch!(Level::new(), simd => self.trace(simd, &ray, &mut report));
+        let _ = dispatch!(SimdLevel::new(), simd => self.trace(simd, &ray, &mut report));
     }
 
     /// The segment in single precision, and the part of it that this covers. Far ends are first
@@ -98,7 +98,7 @@ impl Bvh {
         )
     }
 
-    /// Visits the leaves, with their places, under the children that `wanted` gives a bit.
+    /// Visits the leaves, with their indices, under the children that `wanted` gives a bit.
     #[inline(always)]
     pub(super) fn walk<B>(
         &self,
@@ -270,18 +270,21 @@ mod tests {
             })
             .collect();
         let (tree, singles) = (Bvh::new(&faces), faces.chunks(1).map(Bvh::new).collect::<Vec<_>>());
-        let best = Level::new();
-        let mut levels = vec![best, Level::baseline()];
+        let best = SimdLevel::new();
+        let mut widths = vec![best, SimdLevel::baseline()];
         #[cfg(target_arch = "x86_64")]
-        levels.extend(
-            best.as_avx2().map(Level::Avx2).into_iter().chain(best.as_sse4_2().map(Level::Sse4_2)),
+        widths.extend(
+            best.as_avx2()
+                .map(SimdLevel::Avx2)
+                .into_iter()
+                .chain(best.as_sse4_2().map(SimdLevel::Sse4_2)),
         );
         let mut blocked = 0;
         for _ in 0..3000 {
             let segment = Segment { from: point(14), to: point(14) };
             let expected = tree.blocks(&segment);
-            for &level in &levels {
-                assert_eq!(tree.blocks_with(level, &segment), expected, "{level:?} {segment:?}");
+            for &width in &widths {
+                assert_eq!(tree.blocks_with(width, &segment), expected, "{width:?} {segment:?}");
             }
             let off_grid = Segment {
                 from: segment.from + Vec3::new(0.113, 0.271, 0.059),

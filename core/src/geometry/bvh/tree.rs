@@ -4,7 +4,7 @@ use crate::geometry::vector::Vec3;
 
 pub(super) const WIDTH: usize = 8;
 
-/// Marks a child as a place in `leaves`, not in `nodes`.
+/// Marks a child as an index in `leaves`, not in `nodes`.
 pub(super) const LEAF: u32 = 1 << 31;
 
 /// A triangle, relative to the middle of its scene.
@@ -28,7 +28,7 @@ pub(super) struct Leaf {
     pub corners: [[[f32; WIDTH]; 3]; 3],
     pub materials: [u16; WIDTH],
     /// A bit for each edge that a string could catch on, by its first corner and then its lane.
-    pub ridges: u32,
+    pub creases: u32,
 }
 
 #[derive(Default)]
@@ -43,7 +43,7 @@ pub struct Bvh {
 
 /// A triangle of a tree.
 #[derive(Clone, Copy)]
-pub struct Facet {
+pub struct TriangleId {
     pub(super) leaf: u32,
     pub(super) lane: usize,
 }

@@ -4,7 +4,7 @@
 
 use std::ops::ControlFlow;
 
-use fearless_simd::{Level, dispatch, f32x8, prelude::*};
+use fearless_simd::{Level as SimdLevel, dispatch, f32x8, prelude::*};
 
 use super::traversal::{single, take_lane};
 use super::tree::{Bvh, Face, Leaf, WIDTH};
@@ -99,7 +99,7 @@ impl<const N: usize> Window<N> {
         met.to_bitmask()
     }
 
-    /// A bit for each edge, as in [`Leaf::ridges`].
+    /// A bit for each edge, as in [`Leaf::creases`].
     #[inline(always)]
     fn edges_met<S: Simd>(&self, simd: S, leaf: &Leaf) -> u64 {
         let (heights, padding) = (self.faces[0].corners_beyond(simd, leaf), self.padding);
@@ -125,11 +125,11 @@ impl<const N: usize> Window<N> {
     }
 }
 
-/// See [`Leaf::ridges`]. An edge that two of the faces share counts once, or where they lie flat
+/// See [`Leaf::creases`]. An edge that two of the faces share counts once, or where they lie flat
 /// beside each other, not at all.
-pub(super) fn ridges<'a>(faces: impl Iterator<Item = &'a Face>) -> u32 {
+pub(super) fn creases<'a>(faces: impl Iterator<Item = &'a Face>) -> u32 {
     const FLAT_RAD: f64 = 1e-5;
-    let (mut seen, mut count, mut ridges) = ([(0, 0, [[0.0; 3]; 3]); 3 * WIDTH], 0, 0);
+    let (mut seen, mut count, mut creases) = ([(0, 0, [[0.0; 3]; 3]); 3 * WIDTH], 0, 0);
     for (lane, Face { corners, .. }) in faces.enumerate() {
         let keys = corners.map(|[x, y, z]| {
             x.to_bits() ^ y.to_bits().rotate_left(11) ^ z.to_bits().rotate_left(22)
@@ -144,14 +144,14 @@ pub(super) fn ridges<'a>(faces: impl Iterator<Item = &'a Face>) -> u32 {
                 let [a, b, c, d] = [a, b, c, d].map(|it| nalgebra::Vector3::from(it).cast::<f64>());
                 let (near, far) = ((b - a).cross(&(c - a)), (d - a).cross(&(b - a)));
                 if near.cross(&far).norm() < FLAT_RAD * near.dot(&far) {
-                    ridges &= !mate;
+                    creases &= !mate;
                 }
             } else {
-                (seen[count], count, ridges) = ((key, bit, [a, b, c]), count + 1, ridges | bit);
+                (seen[count], count, creases) = ((key, bit, [a, b, c]), count + 1, creases | bit);
             }
         }
     }
-    ridges
+    creases
 }
 
 impl Bvh {
@@ -180,12 +180,12 @@ impl Bvh {
 
     /// The same for the edges themselves, but for many that are repeats or lie within a flat face.
     #[inline]
-    pub fn each_ridge_in_window(&self, corners: &[Vec3; 3], mut visit: impl FnMut(Vec3, Vec3)) {
+    pub fn each_crease_in_window(&self, corners: &[Vec3; 3], mut visit: impl FnMut(Vec3, Vec3)) {
         self.walk_window(
             corners,
             #[inline(always)]
             |leaf, edges| {
-                let mut edges = edges & u64::from(leaf.ridges);
+                let mut edges = edges & u64::from(leaf.creases);
                 while edges != 0 {
                     let (corner, lane) =
                         (edges.trailing_zeros() as usize / WIDTH, take_lane(&mut edges));
@@ -200,7 +200,7 @@ impl Bvh {
         if self.is_empty() {
             return;
         }
-        dispatch!(Level::new(), simd => {
+        dispatch!(SimdLevel::new(), simd => {
             let Some(window) = Window::new(corners, self.extent) else { return };
             let _ = self.walk(
                 #[inline(always)]
@@ -229,7 +229,7 @@ mod tests {
     fn a_shared_edge_counts_once_unless_it_is_flat() {
         let count = |far: Vec3| {
             let faces = [[Vec3::zeros(), Vec3::x(), Vec3::y()], [Vec3::x(), Vec3::zeros(), far]];
-            ridges(faces.map(face).iter()).count_ones()
+            creases(faces.map(face).iter()).count_ones()
         };
         assert_eq!(count(-Vec3::y()), 4);
         assert_eq!(count(Vec3::new(0.0, -1.0, 0.001)), 5);
@@ -249,7 +249,7 @@ mod tests {
         for _ in 0..200 {
             let window @ [a, b, c] = triangle(10.0, 12.0);
             let mut edges = Vec::new();
-            tree.each_ridge_in_window(&window, |from, to| edges.push([from, to]));
+            tree.each_crease_in_window(&window, |from, to| edges.push([from, to]));
             found += edges.len();
             for (corners, _) in tree.triangles() {
                 for [from, to] in EDGES.map(|(from, to)| [corners[from], corners[to]]) {

@@ -116,8 +116,8 @@ impl Sensitivity {
         let passed = self.passed.unwrap_or([[1.0; BANDS]; 2]);
         let levels_db: [[f64; 2]; BANDS] = std::array::from_fn(|band| {
             let ears = (0..2).filter(|&ear| passed[ear][band] > 0.0);
-            let places = ears.flat_map(|ear| NORMAL.filters[band].clone().map(move |n| (ear, n)));
-            let clearest = places.max_by(|a, b| ratios[a.0][a.1].total_cmp(&ratios[b.0][b.1]));
+            let indices = ears.flat_map(|ear| NORMAL.filters[band].clone().map(move |n| (ear, n)));
+            let clearest = indices.max_by(|a, b| ratios[a.0][a.1].total_cmp(&ratios[b.0][b.1]));
             let (ear, n) = clearest.unwrap_or_default();
             let threshold = NORMAL.efficiency[n] * noise[ear][n] + self.floor[n];
             let gain = NORMAL.frontal_gain[n] * passed[ear][band];

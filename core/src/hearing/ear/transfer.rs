@@ -55,14 +55,14 @@ static BY_AZIMUTH: LazyLock<Vec<Bands>> = LazyLock::new(|| {
 
 /// To the left and the right cochlea, from a direction in the head's axes. Zero is ahead.
 ///
-/// The table is for level sources. A raised one lies on the same cone round the ears' axis as one
-/// level source in front and one behind, and takes a blend of the two.
+/// The table is for sources in the horizontal plane. A raised one lies on the same cone round the ears' axis as one
+/// horizontal source in front and one behind, and takes a blend of the two.
 #[inline(always)]
 pub fn directional_gains(direction: Vec3) -> [Bands; 2] {
     const ROWS: usize = 360 / AZIMUTH_STEP_DEG;
     let off_axis = direction.xz().norm();
     let front = if off_axis > 0.0 { 0.5 + 0.5 * direction.x / off_axis } else { 1.0 };
-    // Where the cone meets the level plane ahead, in rows from a whole turn to the right.
+    // Where the cone meets the horizontal plane ahead, in rows from a whole turn to the right.
     let lateral_deg = libm::asin(direction.y.clamp(-1.0, 1.0)).to_degrees();
     let position = (360.0 + lateral_deg) / AZIMUTH_STEP_DEG as f64;
     let (below, rows) = (position as usize, &*BY_AZIMUTH);

@@ -53,7 +53,7 @@ pub fn bearing(listener: &Listener, heard: &Heard, frame: Frame, seed: Option<u6
         elevation: guess.angles.elevation_deg,
         distance: frame.length_out(guess.distance_m),
         position: frame.vector_out(
-            listener.end.position + listener.head.direction(guess.angles) * guess.distance_m,
+            listener.transducer.position + listener.head.direction(guess.angles) * guess.distance_m,
         ),
         uncertainty: evidence.azimuth_error_deg(guess.angles.azimuth_deg),
         distance_uncertainty: frame.length_out(guess.distance_error_m()),

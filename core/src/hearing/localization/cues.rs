@@ -45,8 +45,8 @@ impl BandCues {
         let mut bands = vec![empty; BANDS];
         for (bin, (powers, cross)) in bins.into_iter().enumerate().skip(1) {
             let hz = bin as f64 * f64::from(sample_rate_hz) / welch.size() as f64;
-            let place = band_position(hz).round();
-            if let Some(band) = bands.get_mut(place as usize).filter(|_| place >= 0.0) {
+            let position = band_position(hz).round();
+            if let Some(band) = bands.get_mut(position as usize).filter(|_| position >= 0.0) {
                 band.add(hz, powers, cross);
             }
         }
@@ -96,10 +96,10 @@ impl BandCues {
 
     /// The correlation when the left channel leads by `lead_s`.
     pub fn correlation_at(&self, lead_s: f64) -> f64 {
-        let place = lead_s / LAG_STEP_S + STEPS_EACH_WAY as f64;
-        let below = (place as usize).min(2 * STEPS_EACH_WAY - 1);
+        let position = lead_s / LAG_STEP_S + STEPS_EACH_WAY as f64;
+        let below = (position as usize).min(2 * STEPS_EACH_WAY - 1);
         let (from, to) = (self.correlation[below], self.correlation[below + 1]);
-        from + (to - from) * (place - below as f64)
+        from + (to - from) * (position - below as f64)
     }
 
     /// By how much the left channel leads. A tone peaks once a period, and then the peak nearest

@@ -6,13 +6,13 @@ use std::collections::BinaryHeap;
 use super::lists::NONE;
 use super::paged::Paged;
 
-pub struct Search {
+pub struct Dijkstra {
     ways: Paged<(f32, u32)>,
     /// A distance's bits, which sort as it does, and then a node.
     waiting: BinaryHeap<Reverse<u64>>,
 }
 
-impl Search {
+impl Dijkstra {
     /// Among `count` nodes, from some that are at given distances.
     pub fn new(count: usize, starts: impl Iterator<Item = (u32, f32)>) -> Self {
         let ways = Paged::new(count, (f32::INFINITY, NONE));

@@ -4,12 +4,12 @@
 pub const NONE: u32 = u32::MAX;
 
 /// A list for each of a range of owners, in one allocation.
-pub struct Lists<T> {
+pub struct AdjacencyLists<T> {
     starts: Vec<u32>,
     items: Vec<T>,
 }
 
-impl<T: Copy + Default> Lists<T> {
+impl<T: Copy + Default> AdjacencyLists<T> {
     /// From (owner, item), keeping their order.
     pub fn new(owners: usize, entries: impl Iterator<Item = (u32, T)> + Clone) -> Self {
         let mut starts = vec![0; owners + 1];

@@ -2,30 +2,30 @@
 
 const PAGE: usize = 64;
 
-/// Only the pages that have been written to take memory, so near places should be used together.
+/// Only the pages that have been written to take memory, so near indices should be used together.
 pub struct Paged<T> {
-    /// For each page, its place in `pages`. The first there stands for all that are still blank.
-    places: Vec<u32>,
+    /// For each page, its index in `pages`. The first there stands for all that are still blank.
+    indices: Vec<u32>,
     pages: Vec<[T; PAGE]>,
 }
 
 impl<T: Copy> Paged<T> {
     pub fn new(count: usize, blank: T) -> Self {
-        Self { places: vec![0; count.div_ceil(PAGE)], pages: vec![[blank; PAGE]] }
+        Self { indices: vec![0; count.div_ceil(PAGE)], pages: vec![[blank; PAGE]] }
     }
 
     #[inline(always)]
-    pub fn get(&self, place: u32) -> T {
-        self.pages[self.places[place as usize / PAGE] as usize][place as usize % PAGE]
+    pub fn get(&self, index: u32) -> T {
+        self.pages[self.indices[index as usize / PAGE] as usize][index as usize % PAGE]
     }
 
     #[inline]
-    pub fn set(&mut self, place: u32, value: T) {
-        let page = &mut self.places[place as usize / PAGE];
+    pub fn set(&mut self, index: u32, value: T) {
+        let page = &mut self.indices[index as usize / PAGE];
         if *page == 0 {
             *page = self.pages.len() as u32;
             self.pages.push(self.pages[0]);
         }
-        self.pages[*page as usize][place as usize % PAGE] = value;
+        self.pages[*page as usize][index as usize % PAGE] = value;
     }
 }

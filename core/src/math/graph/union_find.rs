@@ -1,9 +1,9 @@
 //! Disjoint sets, with path halving.
 
 /// Disjoint sets.
-pub struct Sets(Vec<u32>);
+pub struct UnionFind(Vec<u32>);
 
-impl Sets {
+impl UnionFind {
     pub fn new(count: usize) -> Self {
         Self((0..count as u32).collect())
     }

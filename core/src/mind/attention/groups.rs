@@ -5,8 +5,8 @@ use std::cmp::Reverse;
 use super::zoom_lens::{Glimpse, attention_capacity};
 use crate::base::reflect::{choice, record};
 use crate::geometry::{Bounds, Vec3};
-use crate::mind::events::Turn;
-use crate::state::{Attention, Cluster};
+use crate::mind::events::AgentTick;
+use crate::state::{Attention, KnownGroup};
 use crate::world::{MOST_MEMBERS, metres_or};
 
 const GROUP_DISTANCE_M: f64 = 500.0;
@@ -58,40 +58,44 @@ record! {
 }
 
 /// Gives each glimpse its group, and returns the groups that there is room for, by id.
-pub fn regroup(glimpses: &mut [Glimpse], attention: &mut Attention, turn: &Turn) -> Vec<Group> {
-    let place_of =
+pub fn regroup(
+    glimpses: &mut [Glimpse],
+    attention: &mut Attention,
+    tick: &AgentTick,
+) -> Vec<Group> {
+    let index_of =
         |glimpses: &[Glimpse], id: &i64| glimpses.binary_search_by_key(id, Glimpse::id).ok();
     let mut groups = Vec::new();
-    for (chosen, id) in turn.task.groups.iter().zip((1..).map(|n: i64| -n)) {
+    for (chosen, id) in tick.task.groups.iter().zip((1..).map(|n: i64| -n)) {
         let mut members: Vec<usize> =
-            chosen.members.iter().filter_map(|id| place_of(glimpses, id)).collect();
+            chosen.members.iter().filter_map(|id| index_of(glimpses, id)).collect();
         members.retain(|&member| *glimpses[member].group.get_or_insert(id) == id);
         members.sort_unstable();
         members.dedup();
-        groups.extend((!members.is_empty()).then(|| describe(id, &members, glimpses, turn)));
+        groups.extend((!members.is_empty()).then(|| describe(id, &members, glimpses, tick)));
     }
 
-    attention.clusters.retain(|cluster| turn.now_s - cluster.seen_s <= RECALL_S);
+    attention.groups.retain(|cluster| tick.now_s - cluster.seen_s <= RECALL_S);
     let mut before = vec![None; glimpses.len()];
     // The latest come first, and have the last word.
-    for cluster in attention.clusters.iter().rev() {
+    for cluster in attention.groups.iter().rev() {
         cluster
             .members
             .iter()
-            .filter_map(|id| place_of(glimpses, id))
-            .for_each(|place| before[place] = Some(cluster.id));
+            .filter_map(|id| index_of(glimpses, id))
+            .for_each(|index| before[index] = Some(cluster.id));
     }
     let mut components = components(
         glimpses,
         &before,
-        metres_or(turn.frame, turn.task.group_distance, GROUP_DISTANCE_M),
+        metres_or(tick.frame, tick.task.group_distance, GROUP_DISTANCE_M),
     );
     // Groups leave a quarter of the capacity to individuals; the largest to the eye come first.
-    let room = attention_capacity(turn) * 3 / 4;
+    let room = attention_capacity(tick) * 3 / 4;
     groups.truncate(room);
     let prominence = |members: &Vec<usize>| {
-        let wanted = turn.task.want_group.is_some()
-            && members.iter().any(|&member| before[member] == turn.task.want_group);
+        let wanted = tick.task.want_group.is_some()
+            && members.iter().any(|&member| before[member] == tick.task.want_group);
         (
             wanted,
             members
@@ -109,11 +113,11 @@ pub fn regroup(glimpses: &mut [Glimpse], attention: &mut Attention, turn: &Turn)
     // The larger part of a split keeps the id.
     components.sort_by_key(|members| Reverse(members.len()));
 
-    let (mut clusters, mut absorbed) = (Vec::<Cluster>::new(), Vec::new());
+    let (mut known, mut absorbed) = (Vec::<KnownGroup>::new(), Vec::new());
     let origins: Vec<Vec<i64>> =
         components.iter().map(|members| origins(members, &before)).collect();
     for (members, from) in components.iter().zip(&origins) {
-        let is_free = |id: &&i64| clusters.iter().all(|cluster| cluster.id != **id);
+        let is_free = |id: &&i64| known.iter().all(|cluster| cluster.id != **id);
         // A few who come over from a group that goes on do not make a merger.
         let taken_in = from
             .iter()
@@ -127,9 +131,9 @@ pub fn regroup(glimpses: &mut [Glimpse], attention: &mut Attention, turn: &Turn)
                 taken_in,
             ),
             None => {
-                attention.last_cluster = attention.last_cluster.wrapping_add(1);
+                attention.last_group = attention.last_group.wrapping_add(1);
                 (
-                    attention.last_cluster,
+                    attention.last_group,
                     if from.is_empty() { GroupChange::Formed } else { GroupChange::Split },
                     from.first().copied(),
                 )
@@ -137,21 +141,21 @@ pub fn regroup(glimpses: &mut [Glimpse], attention: &mut Attention, turn: &Turn)
         };
         absorbed.extend(from);
         members.iter().for_each(|&member| glimpses[member].group = Some(id));
-        groups.push(Group { change, other, ..describe(id, members, glimpses, turn) });
-        clusters.push(Cluster {
+        groups.push(Group { change, other, ..describe(id, members, glimpses, tick) });
+        known.push(KnownGroup {
             id,
             members: members
                 .iter()
                 .take(MOST_MEMBERS)
                 .map(|&member| glimpses[member].id())
                 .collect(),
-            seen_s: turn.now_s,
+            seen_s: tick.now_s,
         });
     }
-    clusters.extend(
-        attention.clusters.drain(..).filter(|cluster| !absorbed.contains(&cluster.id)).take(room),
+    known.extend(
+        attention.groups.drain(..).filter(|cluster| !absorbed.contains(&cluster.id)).take(room),
     );
-    attention.clusters = clusters;
+    attention.groups = known;
     groups.sort_by_key(|group| group.group);
     groups
 }
@@ -179,7 +183,7 @@ fn components(glimpses: &[Glimpse], before: &[Option<i64>], distance_m: f64) -> 
             && a.entity.family == b.entity.family
     };
     let mut loose: Vec<usize> =
-        (0..glimpses.len()).rev().filter(|&place| glimpses[place].group.is_none()).collect();
+        (0..glimpses.len()).rev().filter(|&index| glimpses[index].group.is_none()).collect();
     let (mut components, mut chain) = (Vec::new(), Vec::new());
     while let Some(first) = loose.pop().filter(|_| distance_m > 0.0) {
         chain.clear();
@@ -197,19 +201,19 @@ fn components(glimpses: &[Glimpse], before: &[Option<i64>], distance_m: f64) -> 
     components
 }
 
-fn describe(id: i64, members: &[usize], glimpses: &[Glimpse], turn: &Turn) -> Group {
+fn describe(id: i64, members: &[usize], glimpses: &[Glimpse], tick: &AgentTick) -> Group {
     let targets = || members.iter().map(|&member| glimpses[member].look.target);
     let (bounds, count) =
         (Bounds::of(targets().map(|target| target.position())), members.len() as f64);
     let family = &glimpses[members[0]].look.target.entity.family;
     Group {
-        agent: turn.agent.id,
+        agent: tick.agent.id,
         group: id,
-        center: turn
+        center: tick
             .frame
             .vector_out(targets().map(|target| target.position()).sum::<Vec3>() / count),
-        extent: turn.frame.vector_out(bounds.high - bounds.low).map(f64::abs),
-        velocity: turn
+        extent: tick.frame.vector_out(bounds.high - bounds.low).map(f64::abs),
+        velocity: tick
             .frame
             .vector_out(targets().map(|target| target.velocity).sum::<Vec3>() / count),
         count: members.len() as u32,

@@ -3,7 +3,7 @@
 use super::zoom_lens::Glimpse;
 use crate::geometry::Vec3;
 use crate::mind::conditioning::{Conditioning, Stimulus};
-use crate::mind::events::Turn;
+use crate::mind::events::AgentTick;
 use crate::mind::memory::Sensor;
 use crate::state::{Attention, Lessons, Memory};
 use crate::world::Level;
@@ -21,7 +21,7 @@ pub fn appraise(
     glimpses: &mut [Glimpse],
     memory: &Memory,
     interest: Option<&Lessons>,
-    turn: &Turn,
+    tick: &AgentTick,
 ) {
     let color = |glimpse: &Glimpse| Vec3::from(glimpse.look.target.entity.color);
     let mean_color = glimpses.iter().map(color).sum::<Vec3>() / glimpses.len() as f64;
@@ -36,8 +36,8 @@ pub fn appraise(
         let size_deg = (look.target.body.radius() / glimpse.offset.norm()).min(1.0).to_degrees();
         let learnt =
             interest.as_mut().map_or(0.0, |interest| interest.strength(&stimulus(glimpse)));
-        let filters = filter_gain(glimpse, memory, turn);
-        let priority = memory.find(Sensor::Sight, glimpse.id()).map_or(0.0, |trace| trace.priority);
+        let filters = filter_gain(glimpse, memory, tick);
+        let priority = memory.find(Sensor::Sight, glimpse.id()).map_or(0.0, |track| track.priority);
         glimpse.wanted = filters > 1.0;
         glimpse.salience = glimpse.conspicuity
             * size_deg.sqrt()
@@ -48,8 +48,8 @@ pub fn appraise(
 }
 
 /// A filter judges only what can be made out or is remembered; the rest it leaves as it is.
-fn filter_gain(glimpse: &Glimpse, memory: &Memory, turn: &Turn) -> f64 {
-    let (task, entity) = (turn.task, &glimpse.look.target.entity);
+fn filter_gain(glimpse: &Glimpse, memory: &Memory, tick: &AgentTick) -> f64 {
+    let (task, entity) = (tick.task, &glimpse.look.target.entity);
     let known = memory.find(Sensor::Sight, entity.id);
     let label = |wanted: &[String], level: Level, truth: &String, remembered: Option<&String>| {
         let label = if glimpse.level >= level {
@@ -61,10 +61,10 @@ fn filter_gain(glimpse: &Glimpse, memory: &Memory, turn: &Turn) -> f64 {
     };
     let verdicts = [
         task.want_group.map(|group| glimpse.group == Some(group)),
-        task.want_within.map(|distance| glimpse.offset.norm() <= turn.frame.length_in(distance)),
+        task.want_within.map(|distance| glimpse.offset.norm() <= tick.frame.length_in(distance)),
         label(&task.want_family, Level::Detected, &entity.family, None),
-        label(&task.want_kind, Level::Recognised, &entity.kind, known.map(|trace| &trace.kind)),
-        label(&task.want_team, Level::Understood, &entity.team, known.map(|trace| &trace.team)),
+        label(&task.want_kind, Level::Recognised, &entity.kind, known.map(|track| &track.kind)),
+        label(&task.want_team, Level::Understood, &entity.team, known.map(|track| &track.team)),
         (task.subjects.contains(&entity.id) && known.is_some()).then_some(true),
         glimpse.look.touching.then_some(true),
     ];
@@ -98,7 +98,7 @@ pub fn learn_interest(
     prizes: &[&Glimpse],
     attention: &mut Attention,
     interest: &mut Option<Lessons>,
-    turn: &Turn,
+    tick: &AgentTick,
 ) {
     if let Some(glimpse) = looked_at {
         attention.last_looked_at.clear();
@@ -108,12 +108,12 @@ pub fn learn_interest(
         .ok()
         .filter(|last| last.iter().all(|it| (0.0..=1.0).contains(it)));
     let rewarded =
-        last.filter(|_| turn.task.reward > 0.0).map(|last| (last.map(f64::from), turn.task.reward));
+        last.filter(|_| tick.task.reward > 0.0).map(|last| (last.map(f64::from), tick.task.reward));
     let prized = prizes
         .iter()
         .map(|glimpse| (stimulus(glimpse), glimpse.look.target.entity.priority.min(1.0)));
     for (stimulus, amount) in
-        rewarded.into_iter().chain(prized).filter(|_| !turn.task.freeze_learning)
+        rewarded.into_iter().chain(prized).filter(|_| !tick.task.freeze_learning)
     {
         let mut conditioning = Conditioning::restore(interest.as_ref(), VIGILANCE);
         conditioning.fade(f64::INFINITY);

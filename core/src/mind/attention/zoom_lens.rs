@@ -1,7 +1,7 @@
 //! Attention as a zoom lens (Hill): groups by default, and individuals where attention is.
 
 use crate::geometry::Vec3;
-use crate::mind::events::Turn;
+use crate::mind::events::AgentTick;
 use crate::state::{Attention, Memory};
 use crate::vision::Look;
 use crate::world::{Behaviour, Level};
@@ -55,8 +55,8 @@ impl<'a> Glimpse<'a> {
 }
 
 /// Groups and individuals that can be perceived at once.
-pub fn attention_capacity(turn: &Turn) -> usize {
-    turn.task.attention_capacity.unwrap_or(DEFAULT_CAPACITY) as usize
+pub fn attention_capacity(tick: &AgentTick) -> usize {
+    tick.task.attention_capacity.unwrap_or(DEFAULT_CAPACITY) as usize
 }
 
 /// Marks the individuals that get the room that `groups` leave. `focus` is a unit vector.
@@ -66,19 +66,19 @@ pub fn select(
     focus: Vec3,
     attention: &Attention,
     memory: &Memory,
-    turn: &Turn,
+    tick: &AgentTick,
 ) {
-    let room = (attention_capacity(turn) - groups).min(memory.capacity as usize);
+    let room = (attention_capacity(tick) - groups).min(memory.capacity as usize);
     if glimpses.len() <= room {
         return glimpses.iter_mut().for_each(|glimpse| glimpse.attended = true);
     }
-    let floor = if turn.task.behaviour == Behaviour::Search { 0.0 } else { LENS_FLOOR };
+    let floor = if tick.task.behaviour == Behaviour::Search { 0.0 } else { LENS_FLOOR };
     let claim = |glimpse: &Glimpse| {
         let chord = (glimpse.offset.try_normalize(0.0).unwrap_or(focus) - focus).norm() / LENS_RAD;
-        let hold = if attention.watch(glimpse.id()).is_some() { HOLD } else { 1.0 };
+        let hold = if attention.encounter(glimpse.id()).is_some() { HOLD } else { 1.0 };
         glimpse.salience * hold * (floor + 1.0 / (1.0 + chord * chord))
     };
     let mut claims: Vec<(f64, usize)> = glimpses.iter().map(claim).zip(0..).collect();
     claims.select_nth_unstable_by(room, |a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
-    claims[..room].iter().for_each(|&(_, place)| glimpses[place].attended = true);
+    claims[..room].iter().for_each(|&(_, index)| glimpses[index].attended = true);
 }

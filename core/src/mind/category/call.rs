@@ -133,9 +133,9 @@ fn sample_count(request: &CategorizeRequest, limits: &Limits) -> Result<usize> {
     }
     let count = values.checked_div(width).unwrap_or(0);
     check_limit!(limits, rows, count)?;
-    for (place, feature) in request.features.iter().enumerate() {
+    for (index, feature) in request.features.iter().enumerate() {
         share(feature).map_err(|error| {
-            error.within(format_args!("features[{}][{}]", place / width, place % width))
+            error.within(format_args!("features[{}][{}]", index / width, index % width))
         })?;
     }
     match request.agent.len() {

@@ -3,7 +3,7 @@
 //! Sums run in feature order, in double precision, so that ties fall the same way everywhere. A
 //! pass in whole numbers, rounded up, first rules out the categories that cannot win.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level as SimdLevel, dispatch};
 
 use crate::state::Network;
 
@@ -96,7 +96,7 @@ impl FuzzyArt {
     /// Takes a sample in hand. Gives the category that resonates with it, and its match; or None,
     /// and the best match that fell short.
     pub fn present(&mut self, features: &[f64], settings: Settings) -> (Option<usize>, f64) {
-        dispatch!(Level::new(), _simd => self.screen(features));
+        dispatch!(SimdLevel::new(), _simd => self.screen(features));
         let width = self.width as f64;
         let least = (settings.vigilance * width * STEPS) as u32;
         let (mut winner, mut best_choice, mut best_overlap) = (None, f64::NEG_INFINITY, 0.0);

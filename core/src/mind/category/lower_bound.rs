@@ -39,8 +39,8 @@ pub fn fewest_categories(request: &CategorizeRequest, rows: &[usize], enough: u6
 /// hash only make the bound lower.
 fn cell_of(sample: &[f64], side: f64, reach: f64) -> Option<u64> {
     sample.iter().try_fold(0u64, |hash, value| {
-        let place = (value / side).round();
-        let mixed = (hash.rotate_left(29) ^ place as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        ((value - place * side).abs() < (side - reach) / 2.0).then_some(mixed)
+        let cell = (value / side).round();
+        let mixed = (hash.rotate_left(29) ^ cell as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        ((value - cell * side).abs() < (side - reach) / 2.0).then_some(mixed)
     })
 }

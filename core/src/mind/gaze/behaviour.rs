@@ -47,10 +47,10 @@ pub struct Chooser<'a> {
 }
 
 /// Something that a task names, and where the agent believes it is.
-struct Mark {
+struct TaskTarget {
     aim: Vec3,
     subject: Option<i64>,
-    /// Its place in the task's `criticality`.
+    /// Its index in the task's `criticality`.
     number: usize,
 }
 
@@ -61,23 +61,23 @@ impl<'a> Chooser<'a> {
         stance: Stance,
         start_s: f64,
     ) -> Fixation {
-        let turn = situation.turn;
+        let tick = situation.tick;
         gaze.count = gaze.count.wrapping_add(1);
         let draws =
-            turn.seed.map(|seed| Draws::new(seed, Purpose::Fixation, &[turn.agent.id, gaze.count]));
+            tick.seed.map(|seed| Draws::new(seed, Purpose::Fixation, &[tick.agent.id, gaze.count]));
         let mut chooser = Self { gaze, situation, stance, start_s, draws };
-        let chosen = match turn.task.behaviour {
+        let chosen = match tick.task.behaviour {
             Behaviour::Idle => Some(chooser.idle()),
             Behaviour::Search => None,
             Behaviour::Monitor | Behaviour::MonitorLimit => {
                 Some(chooser.monitor().unwrap_or_else(|| chooser.glance_ahead()))
             }
             Behaviour::Reach => chooser
-                .marks()
-                .max_by_key(|mark| (mark.subject.is_none(), usize::MAX - mark.number))
-                .map(|mark| chooser.hold(&mark, GazeCause::Reach)),
+                .targets()
+                .max_by_key(|target| (target.subject.is_none(), usize::MAX - target.number))
+                .map(|target| chooser.hold(&target, GazeCause::Reach)),
             Behaviour::Track => {
-                chooser.marks().next().map(|mark| chooser.hold(&mark, GazeCause::Track))
+                chooser.targets().next().map(|target| chooser.hold(&target, GazeCause::Track))
             }
             Behaviour::Speak | Behaviour::Listen => chooser.converse(),
         };
@@ -101,8 +101,8 @@ impl<'a> Chooser<'a> {
         }
     }
 
-    fn hold(&self, mark: &Mark, cause: GazeCause) -> Fixation {
-        self.fixation(mark.aim, mark.subject, cause, REST_S)
+    fn hold(&self, target: &TaskTarget, cause: GazeCause) -> Fixation {
+        self.fixation(target.aim, target.subject, cause, REST_S)
     }
 
     /// Without chance, the golden ratio spreads successive fixations evenly.
@@ -142,23 +142,22 @@ impl<'a> Chooser<'a> {
             .product()
     }
 
-    fn marks(&self) -> impl Iterator<Item = Mark> + use<'a> {
-        let (Situation { turn, memory, .. }, start_s) = (self.situation, self.start_s);
-        let subjects = turn
+    fn targets(&self) -> impl Iterator<Item = TaskTarget> + use<'a> {
+        let (Situation { tick, memory, .. }, start_s) = (self.situation, self.start_s);
+        let subjects = tick
             .task
             .subjects
             .iter()
             .map(move |&id| Some((memory.find(Sensor::Sight, id)?.aim_at(start_s), Some(id))));
         let places =
-            turn.task.places.iter().map(|&place| Some((turn.frame.vector_in(place), None)));
-        subjects
-            .chain(places)
-            .enumerate()
-            .filter_map(|(number, known)| known.map(|(aim, subject)| Mark { aim, subject, number }))
+            tick.task.places.iter().map(|&place| Some((tick.frame.vector_in(place), None)));
+        subjects.chain(places).enumerate().filter_map(|(number, known)| {
+            known.map(|(aim, subject)| TaskTarget { aim, subject, number })
+        })
     }
 
-    fn criticality(&self, mark: &Mark) -> f64 {
-        self.situation.turn.task.criticality.get(mark.number).copied().unwrap_or(1.0)
+    fn criticality(&self, target: &TaskTarget) -> f64 {
+        self.situation.tick.task.criticality.get(target.number).copied().unwrap_or(1.0)
     }
 
     fn far_along(&self, angles: Angles) -> Vec3 {
@@ -189,7 +188,8 @@ impl<'a> Chooser<'a> {
         let Situation { glimpses, attention, .. } = self.situation;
         let (position, ahead) = (self.stance.position, Axes::WORLD.direction(self.stance.body));
         let noticed = glimpses.iter().filter(|it| {
-            it.attended && attention.watch(it.id()).is_some_and(|watch| watch.progress >= 1.0)
+            it.attended
+                && attention.encounter(it.id()).is_some_and(|encounter| encounter.progress >= 1.0)
         });
         // What made it turn round would be lost again at once if it turned back.
         let was_captured = matches!(
@@ -233,7 +233,7 @@ impl<'a> Chooser<'a> {
             it.wanted
                 && memory
                     .find(Sensor::Sight, it.id())
-                    .is_none_or(|trace| trace.level < stored(it.level))
+                    .is_none_or(|track| track.level < stored(it.level))
         };
         if let Some(lead) = self.pick(glimpses.iter().filter(is_lead).map(|it| (it.salience, it))) {
             return self.fixation(
@@ -244,15 +244,18 @@ impl<'a> Chooser<'a> {
             );
         }
         let places: Vec<_> = self
-            .marks()
-            .map(|mark| {
-                (self.criticality(&mark) * self.freshness(mark.aim), (mark.aim, mark.subject))
+            .targets()
+            .map(|target| {
+                (
+                    self.criticality(&target) * self.freshness(target.aim),
+                    (target.aim, target.subject),
+                )
             })
             .collect();
         // What is already made out is worth less of a look, unless the filters want it.
         let novelty = |id| {
             1.0 / (1.0
-                + 3.0 * memory.find(Sensor::Sight, id).map_or(0.0, |trace| f64::from(trace.level)))
+                + 3.0 * memory.find(Sensor::Sight, id).map_or(0.0, |track| f64::from(track.level)))
         };
         let things: Vec<_> = glimpses
             .iter()
@@ -284,34 +287,36 @@ impl<'a> Chooser<'a> {
 
     /// The target whose confidence has decayed furthest, if any is due.
     fn monitor(&mut self) -> Option<Fixation> {
-        let turn = self.situation.turn;
+        let tick = self.situation.tick;
         self.gaze.checked_s.resize(
-            turn.task.subjects.len() + turn.task.places.len(),
+            tick.task.subjects.len() + tick.task.places.len(),
             self.start_s - 1000.0 * CONFIDENCE_S,
         );
-        let limit_m = metres_or(turn.frame, turn.task.limit, LIMIT_M);
-        let overdue = |mark: &Mark| {
-            let slack = ((mark.aim - self.stance.position).norm() - limit_m) / limit_m;
-            let nearness = if turn.task.behaviour == Behaviour::MonitorLimit {
+        let limit_m = metres_or(tick.frame, tick.task.limit, LIMIT_M);
+        let overdue = |target: &TaskTarget| {
+            let slack = ((target.aim - self.stance.position).norm() - limit_m) / limit_m;
+            let nearness = if tick.task.behaviour == Behaviour::MonitorLimit {
                 1.0 / slack.clamp(0.1, 10.0)
             } else {
                 1.0
             };
-            self.criticality(mark) * nearness * (self.start_s - self.gaze.checked_s[mark.number])
+            self.criticality(target)
+                * nearness
+                * (self.start_s - self.gaze.checked_s[target.number])
                 / CONFIDENCE_S
         };
-        let (_, mark) = self
-            .marks()
-            .map(|mark| (overdue(&mark), mark))
+        let (_, target) = self
+            .targets()
+            .map(|target| (overdue(&target), target))
             .filter(|(overdue, _)| *overdue >= 1.0)
             .max_by(|a, b| a.0.total_cmp(&b.0))?;
-        self.gaze.checked_s[mark.number] = self.start_s;
+        self.gaze.checked_s[target.number] = self.start_s;
         let duration_s = self.about_s(FIXATION.0);
-        Some(self.fixation(mark.aim, mark.subject, GazeCause::Monitor, duration_s))
+        Some(self.fixation(target.aim, target.subject, GazeCause::Monitor, duration_s))
     }
 
     fn converse(&mut self) -> Option<Fixation> {
-        let partner = self.marks().next()?;
+        let partner = self.targets().next()?;
         let (look_s, speaking_s, listening_s) = SOCIAL_S;
         // The mean of two exponential draws has the right mean, and few very short spells.
         let spread = self
@@ -333,7 +338,7 @@ impl<'a> Chooser<'a> {
             Axes::WORLD.angles(Vec3::from(self.gaze.current.aim_m) - self.stance.position),
             LEAST_AVERSION_DEG,
         );
-        let mean_s = if self.situation.turn.task.behaviour == Behaviour::Speak {
+        let mean_s = if self.situation.tick.task.behaviour == Behaviour::Speak {
             speaking_s
         } else {
             listening_s

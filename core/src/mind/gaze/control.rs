@@ -7,10 +7,10 @@ use crate::base::reflect::{choice, record};
 use crate::geometry::{Axes, Vec3, angle_between_deg};
 use crate::mind::attention::Glimpse;
 use crate::mind::awareness::Stir;
-use crate::mind::events::Turn;
+use crate::mind::events::AgentTick;
 use crate::mind::listening::Alert;
 use crate::mind::memory::Sensor;
-use crate::state::{Attention, Fixation, Gaze, Memory, Shift, restored, stored};
+use crate::state::{Attention, Fixation, Gaze, GazeShift, Memory, restored, stored};
 use crate::world::Behaviour;
 
 /// From a stimulus to the saccade that answers it.
@@ -85,7 +85,7 @@ record! {
 
 /// What an agent has to go on when it chooses where to look.
 pub struct Situation<'a> {
-    pub turn: &'a Turn<'a>,
+    pub tick: &'a AgentTick<'a>,
     pub glimpses: &'a [Glimpse<'a>],
     pub attention: &'a Attention,
     pub memory: &'a Memory,
@@ -98,10 +98,10 @@ impl Situation<'_> {
 }
 
 fn aim_for(memory: &Memory, subject: i64, cause: GazeCause, time_s: f64) -> Option<Vec3> {
-    let trace = memory.find(Sensor::Sight, subject)?;
+    let track = memory.find(Sensor::Sight, subject)?;
     let height_m =
-        f64::from(trace.height_m) * if cause == GazeCause::Partner { FACE_HEIGHT } else { 1.0 };
-    Some(trace.predicted_at(time_s) + Vec3::z() * height_m)
+        f64::from(track.height_m) * if cause == GazeCause::Partner { FACE_HEIGHT } else { 1.0 };
+    Some(track.predicted_at(time_s) + Vec3::z() * height_m)
 }
 
 impl Fixation {
@@ -115,11 +115,11 @@ impl Fixation {
 }
 
 impl Stance {
-    pub fn of(turn: &Turn) -> Self {
+    pub fn of(tick: &AgentTick) -> Self {
         Self {
-            position: turn.position,
-            body: Axes::WORLD.angles(turn.agent.head(turn.frame).forward),
-            fixed_body: turn.task.fixed_body,
+            position: tick.position,
+            body: Axes::WORLD.angles(tick.agent.head(tick.frame).forward),
+            fixed_body: tick.task.fixed_body,
         }
     }
 }
@@ -135,8 +135,8 @@ impl Gaze {
                 duration_s: 1.0,
                 ..Fixation::default()
             },
-            shift: Shift::new(&Pose::at_rest(stance.body), aim, stance, time_s - 1.0),
-            errand: errand(Behaviour::Idle, &[], 0),
+            shift: GazeShift::new(&Pose::at_rest(stance.body), aim, stance, time_s - 1.0),
+            task_checksum: task_checksum(Behaviour::Idle, &[], 0),
             ..Self::default()
         }
     }
@@ -146,9 +146,9 @@ impl Gaze {
     }
 
     /// Carries out what was programmed, up to now.
-    pub fn advance(&mut self, stance: &Stance, memory: &Memory, turn: &Turn) {
-        if let Some(next) = self.next.take_if(|next| next.start_s <= turn.now_s) {
-            self.shift = Shift::new(
+    pub fn advance(&mut self, stance: &Stance, memory: &Memory, tick: &AgentTick) {
+        if let Some(next) = self.next.take_if(|next| next.start_s <= tick.now_s) {
+            self.shift = GazeShift::new(
                 &self.pose(stance, next.start_s),
                 next.aim_m.into(),
                 stance,
@@ -171,35 +171,35 @@ impl Gaze {
             }
             self.current = Fixation { duration_s: next.duration_s + travel_s, ..next };
         }
-        self.pursue(stance, memory, turn);
+        self.pursue(stance, memory, tick);
     }
 
     /// Follows a moving target smoothly, and catches up by a saccade when it gets away.
-    fn pursue(&mut self, stance: &Stance, memory: &Memory, turn: &Turn) {
+    fn pursue(&mut self, stance: &Stance, memory: &Memory, tick: &AgentTick) {
         let cause = self.current.cause();
         let place =
-            turn.task.places.first().filter(|_| {
+            tick.task.places.first().filter(|_| {
                 matches!(cause, GazeCause::Reach | GazeCause::Track | GazeCause::Partner)
             });
         let at = |time_s| match self.current.subject {
             Some(subject) => aim_for(memory, subject, cause, time_s),
-            None => place.map(|&place| turn.frame.vector_in(place)),
+            None => place.map(|&place| tick.frame.vector_in(place)),
         };
-        let from_s = turn.before_s.max(self.current.start_s);
-        let (Some(before), Some(now)) = (at(from_s), at(turn.now_s)) else { return };
+        let from_s = tick.before_s.max(self.current.start_s);
+        let (Some(before), Some(now)) = (at(from_s), at(tick.now_s)) else { return };
         let mut aim = Vec3::from(self.current.aim_m);
-        if turn.now_s > from_s {
+        if tick.now_s > from_s {
             let speed_deg_s = angle_between_deg(before - stance.position, now - stance.position)
-                / (turn.now_s - from_s);
+                / (tick.now_s - from_s);
             aim += (now - before) * pursuit_gain(speed_deg_s);
         }
         let settled_s =
             self.shift.start_s + f64::from(self.shift.travel_s(aim, stance)) + LEAST_GAP_S;
-        if turn.now_s >= settled_s
+        if tick.now_s >= settled_s
             && angle_between_deg(aim - stance.position, now - stance.position) > CATCH_UP_DEG
         {
             self.shift =
-                Shift::new(&self.shift.pose(aim, stance, turn.now_s), now, stance, turn.now_s);
+                GazeShift::new(&self.shift.pose(aim, stance, tick.now_s), now, stance, tick.now_s);
             aim = now;
         }
         self.current.aim_m = aim.into();
@@ -213,8 +213,9 @@ impl Gaze {
         stirs: &[Stir],
         alert: Option<&Alert>,
     ) {
-        let turn = situation.turn;
-        let errand = errand(turn.task.behaviour, &turn.task.subjects, turn.task.places.len());
+        let tick = situation.tick;
+        let task_checksum =
+            task_checksum(tick.task.behaviour, &tick.task.subjects, tick.task.places.len());
         let turned_away = || {
             let from_ahead_deg = angle_between_deg(
                 Axes::WORLD.direction(stance.body),
@@ -224,22 +225,22 @@ impl Gaze {
                 && self.current.subject.is_none()
                 && from_ahead_deg > STALE_DEG
         };
-        if errand != self.errand {
-            (self.errand, self.next) = (errand, None);
+        if task_checksum != self.task_checksum {
+            (self.task_checksum, self.next) = (task_checksum, None);
             self.checked_s.clear();
-            self.end_by(turn.now_s + LATENCY_S);
+            self.end_by(tick.now_s + LATENCY_S);
         } else if self.next.is_none() && turned_away() {
-            self.end_by(turn.now_s);
+            self.end_by(tick.now_s);
         }
         if let Some(capture) = self.capture(situation, stirs, alert) {
             self.next = Some(capture);
         }
-        if self.next.is_none() && self.current.end_s() - LATENCY_S <= turn.now_s {
+        if self.next.is_none() && self.current.end_s() - LATENCY_S <= tick.now_s {
             if self.is_studying(situation) {
-                self.current.duration_s = (turn.now_s + LATENCY_S - self.current.start_s) as f32;
+                self.current.duration_s = (tick.now_s + LATENCY_S - self.current.start_s) as f32;
             } else {
                 // After a long pause the schedule starts afresh.
-                let start_s = self.current.end_s().max(turn.now_s - LATENCY_S);
+                let start_s = self.current.end_s().max(tick.now_s - LATENCY_S);
                 self.next = Some(Chooser::choose(self, situation, *stance, start_s));
             }
         }
@@ -251,19 +252,20 @@ impl Gaze {
     }
 
     /// Whether what it came to see is still being made out.
-    fn is_studying(&self, Situation { turn, glimpses, attention, .. }: &Situation) -> bool {
+    fn is_studying(&self, Situation { tick, glimpses, attention, .. }: &Situation) -> bool {
         let in_question = |it: &&Glimpse| match (self.current.subject, self.current.cause()) {
             (Some(subject), _) => subject == it.id(),
             (None, GazeCause::Sound) => true,
             (None, GazeCause::Search) => {
-                angle_between_deg(it.offset, Vec3::from(self.current.aim_m) - turn.position)
+                angle_between_deg(it.offset, Vec3::from(self.current.aim_m) - tick.position)
                     < PARAFOVEA_DEG
             }
             _ => false,
         };
-        turn.now_s - self.current.start_s < LONGEST_STUDY_S
+        tick.now_s - self.current.start_s < LONGEST_STUDY_S
             && glimpses.iter().filter(in_question).any(|it| {
-                it.attended && attention.watch(it.id()).is_some_and(|watch| watch.can_rise(it))
+                it.attended
+                    && attention.encounter(it.id()).is_some_and(|encounter| encounter.can_rise(it))
             })
     }
 
@@ -274,10 +276,10 @@ impl Gaze {
         stirs: &[Stir],
         alert: Option<&Alert>,
     ) -> Option<Fixation> {
-        let Situation { turn, glimpses, .. } = situation;
+        let Situation { tick, glimpses, .. } = situation;
         let start_s = |stimulus_s: f64| {
             (stimulus_s + LATENCY_S)
-                .max(turn.now_s - LATENCY_S)
+                .max(tick.now_s - LATENCY_S)
                 .max(self.shift.start_s + LEAST_GAP_S)
         };
         let fixation = |aim: Vec3, subject, cause, stimulus_s, duration_s| Fixation {
@@ -291,11 +293,11 @@ impl Gaze {
         // The voice of the one who is being attended is no distraction.
         let expected = |subject: Option<i64>| {
             subject.is_some_and(|id| {
-                turn.task.subjects.contains(&id) || self.current.subject == subject
+                tick.task.subjects.contains(&id) || self.current.subject == subject
             })
         };
         let is_loud = |alert: &&Alert| {
-            (alert.margin_db + 1.0) * turn.task.distractibility > turn.agent.notice_margin
+            (alert.margin_db + 1.0) * tick.task.distractibility > tick.agent.notice_margin
         };
         if let Some(alert) = alert
             .filter(is_loud)
@@ -303,7 +305,7 @@ impl Gaze {
         {
             let tracked = alert
                 .subject
-                .and_then(|subject| situation.aim_for(subject, GazeCause::Sound, turn.now_s));
+                .and_then(|subject| situation.aim_for(subject, GazeCause::Sound, tick.now_s));
             return Some(fixation(
                 tracked.unwrap_or(alert.position),
                 alert.subject,
@@ -314,14 +316,14 @@ impl Gaze {
         }
         let is_capture = |cause| matches!(cause, GazeCause::Onset | GazeCause::Motion);
         if programmed.is_some_and(|cause| is_capture(cause) || cause == GazeCause::Sound)
-            || (is_capture(self.current.cause()) && turn.now_s < self.current.end_s() - LATENCY_S)
+            || (is_capture(self.current.cause()) && tick.now_s < self.current.end_s() - LATENCY_S)
         {
             return None;
         }
-        let threshold = if turn.task.behaviour == Behaviour::Idle { 0.0 } else { INTERRUPTION };
+        let threshold = if tick.task.behaviour == Behaviour::Idle { 0.0 } else { INTERRUPTION };
         let stirring = stirs.iter().map(|stir| (stir, &glimpses[stir.glimpse]));
         let strong = stirring.filter(|(_, it)| {
-            it.salience * turn.task.distractibility > threshold && !expected(Some(it.id()))
+            it.salience * tick.task.distractibility > threshold && !expected(Some(it.id()))
         });
         let (stir, glimpse) = strong.max_by(|a, b| a.1.salience.total_cmp(&b.1.salience))?;
         let cause = if stir.is_onset { GazeCause::Onset } else { GazeCause::Motion };
@@ -330,19 +332,19 @@ impl Gaze {
     }
 
     /// `eye`, `head` and `body` are unit vectors.
-    pub fn row(&self, [eye, head, body]: [Vec3; 3], saccade: bool, turn: &Turn) -> Glance {
-        let is_given = turn.agent.gaze.is_some() && !turn.task.covert;
+    pub fn row(&self, [eye, head, body]: [Vec3; 3], saccade: bool, tick: &AgentTick) -> Glance {
+        let is_given = tick.agent.gaze.is_some() && !tick.task.covert;
         let [eye, head, body] =
-            [eye, head, body].map(|direction| turn.frame.direction_out(direction));
-        let row = Glance { agent: turn.agent.id, eye, head, body, saccade, ..Glance::default() };
+            [eye, head, body].map(|direction| tick.frame.direction_out(direction));
+        let row = Glance { agent: tick.agent.id, eye, head, body, saccade, ..Glance::default() };
         match is_given {
             true => Glance {
-                focus: turn.frame.vector_out(turn.position + turn.frame.direction_in(eye) * 1000.0),
+                focus: tick.frame.vector_out(tick.position + tick.frame.direction_in(eye) * 1000.0),
                 cause: GazeCause::Given,
                 ..row
             },
             false => Glance {
-                focus: turn.frame.vector_out(self.current.aim_m.into()),
+                focus: tick.frame.vector_out(self.current.aim_m.into()),
                 subject: self.current.subject,
                 cause: self.current.cause(),
                 ..row
@@ -352,7 +354,7 @@ impl Gaze {
 }
 
 /// Places may move from tick to tick without making the task a new one.
-fn errand(behaviour: Behaviour, subjects: &[i64], places: usize) -> u32 {
+fn task_checksum(behaviour: Behaviour, subjects: &[i64], places: usize) -> u32 {
     let mut hasher = crc32fast::Hasher::new();
     subjects
         .iter()

@@ -3,7 +3,7 @@
 //! while the head turns.
 
 use crate::geometry::{Angles, Axes, Vec3, angle_between_deg, wrap_deg};
-use crate::state::Shift;
+use crate::state::GazeShift;
 
 /// The head joins in beyond this angle, and covers this share of the excess (Stahl 1999).
 const HEAD_JOINS: (f64, f64) = (15.0, 0.77);
@@ -56,7 +56,7 @@ fn ease(from: f64, to: f64, share: f64) -> f64 {
     from + (to - from) * t * t * (3.0 - 2.0 * t)
 }
 
-impl Shift {
+impl GazeShift {
     /// Sets off at `start_s` from `pose`.
     pub fn new(pose: &Pose, aim: Vec3, stance: &Stance, start_s: f64) -> Self {
         let goal = Axes::WORLD.angles(aim - stance.position);

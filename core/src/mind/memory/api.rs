@@ -11,7 +11,7 @@ use crate::base::validate::{
 };
 use crate::hearing::HearingReason;
 use crate::hearing::localization::Bearing;
-use crate::state::{Fact, Memory, State, Trace, check_time, restored, stored};
+use crate::state::{Fact, Memory, State, Track, check_time, restored, stored};
 use crate::vision::Sighting;
 use crate::world::{Attribute, Frame, Level, MOST_ATTRIBUTES};
 
@@ -170,7 +170,7 @@ pub fn remember(request: &RememberRequest, limits: &Limits) -> Result<RememberRe
     request.validate()?;
     let RememberRequest { frame, time, .. } = *request;
     let mut state = State::open(&request.state)?;
-    let mut fresh = fresh_traces(request)?;
+    let mut fresh = fresh_tracks(request)?;
     for &agent in fresh.keys() {
         state.agents.entry(agent).or_default().memory.get_or_insert_with(|| Memory::new(time));
     }
@@ -180,20 +180,20 @@ pub fn remember(request: &RememberRequest, limits: &Limits) -> Result<RememberRe
         check_time(time, agent, memory.time_s)?;
         memory.capacity = request.capacity.unwrap_or(memory.capacity);
         memory.retention_s = request.retention.unwrap_or(memory.retention_s);
-        let mut forget = |trace: &Trace, reason| {
+        let mut forget = |track: &Track, reason| {
             response.forgotten.push(Forgetting {
                 agent,
-                subject: trace.subject,
-                sensor: restored(trace.sensor),
+                subject: track.subject,
+                sensor: restored(track.sensor),
                 reason,
             });
         };
         memory.expire(time, &mut forget);
-        for trace in fresh.remove(&agent).unwrap_or_default().into_values() {
-            memory.store(trace);
+        for track in fresh.remove(&agent).unwrap_or_default().into_values() {
+            memory.store(track);
         }
         memory.evict(|_| false, &mut forget);
-        response.records.extend(memory.traces.iter().map(|trace| trace.row(agent, time, frame)));
+        response.records.extend(memory.tracks.iter().map(|track| track.row(agent, time, frame)));
     }
     response.forgotten.sort_by_key(|row| (row.agent, row.subject, row.sensor));
     response.state = state.seal();
@@ -204,10 +204,10 @@ pub fn valid_capacity(records: &u32) -> Result<()> {
     between(1.0, LARGEST_CAPACITY)(&(*records).into())
 }
 
-type Traces = BTreeMap<(i64, u32), Trace>;
+type Tracks = BTreeMap<(i64, u32), Track>;
 
 /// The percepts of a request, by agent.
-fn fresh_traces(request: &RememberRequest) -> Result<BTreeMap<i64, Traces>> {
+fn fresh_tracks(request: &RememberRequest) -> Result<BTreeMap<i64, Tracks>> {
     // Of several events of one sound, the latest is kept.
     let mut bearings: Vec<_> = request
         .bearings
@@ -231,10 +231,10 @@ fn fresh_traces(request: &RememberRequest) -> Result<BTreeMap<i64, Traces>> {
         .iter()
         .enumerate()
         .map(|(row, percept)| ("percepts", row, percept.clone()));
-    let mut fresh = BTreeMap::<i64, Traces>::new();
+    let mut fresh = BTreeMap::<i64, Tracks>::new();
     for (list, row, percept) in seen.chain(heard).chain(given) {
-        let (agent, trace) = (percept.agent, percept.into_trace(request.time, request.frame));
-        if let Some(twin) = fresh.entry(agent).or_default().insert(trace.key(), trace) {
+        let (agent, track) = (percept.agent, percept.into_track(request.time, request.frame));
+        if let Some(twin) = fresh.entry(agent).or_default().insert(track.key(), track) {
             return Err(invalid(format_args!(
                 "duplicate: agent {agent} perceives subject {} twice by one sensor",
                 twin.subject
@@ -293,8 +293,8 @@ impl Percept {
         }
     }
 
-    pub(crate) fn into_trace(self, time_s: f64, frame: Frame) -> Trace {
-        Trace {
+    pub(crate) fn into_track(self, time_s: f64, frame: Frame) -> Track {
+        Track {
             subject: self.subject,
             sensor: stored(self.sensor),
             position_m: frame.vector_in(self.position).into(),
@@ -309,12 +309,12 @@ impl Percept {
             velocity_m_s: (self.velocity != [0.0; 3])
                 .then(|| frame.vector_in(self.velocity).into()),
             uncertainty_m: frame.length_in(self.uncertainty).min(1e12) as f32,
-            ..Trace::default()
+            ..Track::default()
         }
     }
 }
 
-impl Trace {
+impl Track {
     pub fn row(&self, agent: i64, time_s: f64, frame: Frame) -> Recollection {
         Recollection {
             agent,

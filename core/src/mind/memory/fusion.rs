@@ -7,7 +7,7 @@
 use super::api::Sensor;
 use crate::geometry::{Axes, Vec3, wrap_deg};
 use crate::hearing::localization::{DISTANCE_SCATTER, typical_distance_m};
-use crate::state::{Lead, Memory, Trace, stored};
+use crate::state::{Lead, Memory, Track, stored};
 
 /// In standard deviations, over azimuth, elevation and distance together. It passes 97% of true pairs.
 const GATE: f64 = 3.0;
@@ -28,7 +28,7 @@ pub struct Clue {
 
 impl Clue {
     /// The squared Mahalanobis distance to a track.
-    fn misfit(&self, track: &Trace, time_s: f64) -> f64 {
+    fn misfit(&self, track: &Track, time_s: f64) -> f64 {
         let (place, doubt_m) = track.reckoned_at(time_s);
         let heard = self.position - self.listener;
         let tracked = place + Vec3::z() * f64::from(track.height_m) - self.listener;
@@ -57,7 +57,7 @@ impl Memory {
     /// towards the bearing; the ear's distance is too poor to add anything. What was seen, and
     /// when, stays as it was.
     pub fn fuse(&mut self, clue: &Clue, time_s: f64) -> Option<i64> {
-        let tracks = self.traces.iter_mut().filter(|trace| trace.sensor == stored(Sensor::Sight));
+        let tracks = self.tracks.iter_mut().filter(|track| track.sensor == stored(Sensor::Sight));
         let fits = tracks
             .map(|track| (clue.misfit(track, time_s), track))
             .filter(|(misfit, _)| *misfit <= GATE * GATE);

@@ -2,7 +2,7 @@
 
 use super::api::{ForgettingReason, Sensor};
 use crate::geometry::Vec3;
-use crate::state::{Memory, Trace, stored};
+use crate::state::{Memory, Track, stored};
 use crate::world::MOST_ATTRIBUTES;
 
 const DEFAULT_CAPACITY: u32 = 32;
@@ -18,35 +18,35 @@ impl Memory {
             time_s,
             capacity: DEFAULT_CAPACITY,
             retention_s: DEFAULT_RETENTION_S,
-            traces: Vec::new(),
+            tracks: Vec::new(),
         }
     }
 
     /// Moves on to `time_s`, and drops the records whose time is up.
-    pub fn expire(&mut self, time_s: f64, mut forget: impl FnMut(&Trace, ForgettingReason)) {
+    pub fn expire(&mut self, time_s: f64, mut forget: impl FnMut(&Track, ForgettingReason)) {
         self.time_s = time_s;
         let retention_s = self.retention_s;
-        for trace in self.traces.extract_if(.., |trace| time_s > trace.expiry_s(retention_s)) {
-            forget(&trace, ForgettingReason::Expired);
+        for track in self.tracks.extract_if(.., |track| time_s > track.expiry_s(retention_s)) {
+            forget(&track, ForgettingReason::Expired);
         }
     }
 
-    pub fn find(&self, sensor: Sensor, subject: i64) -> Option<&Trace> {
-        self.place_of((subject, stored(sensor))).ok().map(|place| &self.traces[place])
+    pub fn find(&self, sensor: Sensor, subject: i64) -> Option<&Track> {
+        self.index_of((subject, stored(sensor))).ok().map(|index| &self.tracks[index])
     }
 
-    pub fn place_of(&self, key: (i64, u32)) -> Result<usize, usize> {
-        self.traces.binary_search_by_key(&key, Trace::key)
+    pub fn index_of(&self, key: (i64, u32)) -> Result<usize, usize> {
+        self.tracks.binary_search_by_key(&key, Track::key)
     }
 
     /// Adds a record, or refreshes that of the same thing.
-    pub fn store(&mut self, fresh: Trace) -> &Trace {
-        let place = self.place_of(fresh.key());
-        match place {
-            Ok(place) => self.traces[place].refresh(fresh),
-            Err(place) => self.traces.insert(place, fresh),
+    pub fn store(&mut self, fresh: Track) -> &Track {
+        let index = self.index_of(fresh.key());
+        match index {
+            Ok(index) => self.tracks[index].refresh(fresh),
+            Err(index) => self.tracks.insert(index, fresh),
         }
-        &self.traces[place.unwrap_or_else(|place| place)]
+        &self.tracks[index.unwrap_or_else(|index| index)]
     }
 
     /// Drops the least important records until the rest fit; among equals, the oldest, and then
@@ -54,24 +54,24 @@ impl Memory {
     /// Those that are `in_hand` go last.
     pub fn evict(
         &mut self,
-        in_hand: impl Fn(&Trace) -> bool,
-        mut forget: impl FnMut(&Trace, ForgettingReason),
+        in_hand: impl Fn(&Track) -> bool,
+        mut forget: impl FnMut(&Track, ForgettingReason),
     ) {
-        if self.traces.len() > self.capacity as usize {
+        if self.tracks.len() > self.capacity as usize {
             let worth =
-                |trace: &Trace| (in_hand(trace), trace.priority, trace.time_s, trace.precision);
-            self.traces.sort_by(|a, b| {
+                |track: &Track| (in_hand(track), track.priority, track.time_s, track.precision);
+            self.tracks.sort_by(|a, b| {
                 worth(b).partial_cmp(&worth(a)).unwrap_or(std::cmp::Ordering::Equal)
             });
-            self.traces
+            self.tracks
                 .drain(self.capacity as usize..)
-                .for_each(|trace| forget(&trace, ForgettingReason::Evicted));
-            self.traces.sort_by_key(Trace::key);
+                .for_each(|track| forget(&track, ForgettingReason::Evicted));
+            self.tracks.sort_by_key(Track::key);
         }
     }
 }
 
-impl Trace {
+impl Track {
     pub fn key(&self) -> (i64, u32) {
         (self.subject, self.sensor)
     }

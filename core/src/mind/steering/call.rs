@@ -5,10 +5,10 @@ use crate::base::error::{Result, Within, invalid};
 use crate::base::reflect::{Record, record};
 use crate::base::validate::{each, instant, sorted_by_unique, valid};
 use crate::context::Context;
-use crate::mind::events::Turn;
+use crate::mind::events::AgentTick;
 use crate::scene::PlacedScene;
 use crate::state::{State, check_time};
-use crate::vision::{Eye, SightScratch, Sights, View, each_look, luck};
+use crate::vision::{Eye, SightScratch, View, ViewRequest, each_look, luck};
 use crate::world::{Agent, Entity, Environment, Frame, Task, tasks_of};
 
 /// One agent's fan of rays costs about as much as this many pairs.
@@ -45,7 +45,7 @@ record! {
     pub struct Heading {
         /// The agent's id.
         agent: i64;
-        /// A level unit vector, for its body to face.
+        /// A horizontal unit vector, for its body to face.
         direction: [f64; 3];
         /// Per second. It slows near obstacles and the goal.
         velocity: [f64; 3];
@@ -113,15 +113,15 @@ pub fn steer(request: &SteerRequest, context: &Context) -> Result<SteerResponse>
             .iter()
             .try_for_each(|course| check_time(time, agent.id, course.time_s))?;
     }
-    let stage = context.place_scenes(frame, &request.scenes, environment)?;
+    let scenes = context.place_scenes(frame, &request.scenes, environment)?;
     let view = View::new(
-        &Sights { frame, entities, environment, exposures: &[] },
+        &ViewRequest { frame, entities, environment, exposures: &[] },
         &agents,
-        &stage,
+        &scenes,
         context,
     )?;
     let work =
-        view.marks.pairs_with(&agents, &context.limits)? + WORK_PER_AGENT * walkers.len() as u64;
+        view.proxies.pairs_with(&agents, &context.limits)? + WORK_PER_AGENT * walkers.len() as u64;
     let steps = context.agent_rows(
         &walkers.iter().map(|it| *it.0).collect::<Vec<_>>(),
         work,
@@ -129,7 +129,7 @@ pub fn steer(request: &SteerRequest, context: &Context) -> Result<SteerResponse>
             let (agent, task) = walkers[index];
             let (eye, mut looks, mut observations) =
                 (Eye::new(agent, frame), Vec::new(), Vec::new());
-            let turn = Turn {
+            let tick = AgentTick {
                 agent,
                 task,
                 frame,
@@ -147,7 +147,7 @@ pub fn steer(request: &SteerRequest, context: &Context) -> Result<SteerResponse>
                 |look| looks.push(look),
             );
             let mut mind = state.agents[&agent.id].clone();
-            let heading = step(&mut mind, looks.iter(), (&stage, &eye), &turn, &mut observations);
+            let heading = step(&mut mind, looks.iter(), (&scenes, &eye), &tick, &mut observations);
             steps.push((agent.id, mind, heading, observations));
         },
     )?;

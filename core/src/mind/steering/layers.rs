@@ -43,10 +43,10 @@ impl Correction {
 
     /// The motor layer: the direction to take, and the room along it. It updates `detour_steps`.
     pub fn choose(&self, detour_steps: &mut i32) -> (Vec2, f64) {
-        let place = |steps: i32| steps.rem_euclid(STEPS as i32) as usize;
+        let index = |steps: i32| steps.rem_euclid(STEPS as i32) as usize;
         // Hemmed in, it settles for the directions with the most room.
         let enough_m = 0.9 * self.room_m.iter().copied().fold(0.0, f64::max);
-        let is_open = |steps: i32| self.room_m[place(steps)] >= enough_m;
+        let is_open = |steps: i32| self.room_m[index(steps)] >= enough_m;
         let first_open = |from: i32, side: i32| {
             (0..STEPS as i32).map(|n| from + side * n).find(|&steps| is_open(steps)).unwrap_or(from)
         };
@@ -69,6 +69,6 @@ impl Correction {
             steps = shifted.unwrap_or_else(|| first_open(steps, side));
         }
         *detour_steps = steps;
-        (self.directions[place(steps)], self.room_m[place(steps)])
+        (self.directions[index(steps)], self.room_m[index(steps)])
     }
 }

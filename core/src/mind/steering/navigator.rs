@@ -6,8 +6,8 @@ use super::layers::Correction;
 use super::obstacles::{Vec2, azimuth_deg, sense_obstacles};
 use crate::geometry::Vec3;
 use crate::mind::conditioning::Conditioning;
-use crate::mind::events::Turn;
-use crate::scene::Stage;
+use crate::mind::events::AgentTick;
+use crate::scene::PlacedScenes;
 use crate::state::{Course, Mind};
 use crate::vision::{Eye, Look};
 use crate::world::metres_or;
@@ -36,14 +36,14 @@ const NEARNESS_M: f64 = 2.0;
 pub fn step<'a>(
     mind: &mut Mind,
     looks: impl Iterator<Item = &'a Look<'a>>,
-    (stage, eye): (&Stage, &Eye),
-    turn: &Turn,
+    (scenes, eye): (&PlacedScenes, &Eye),
+    tick: &AgentTick,
     observations: &mut Vec<Observation>,
 ) -> Option<Heading> {
-    let Turn { task, frame, agent, .. } = *turn;
+    let AgentTick { task, frame, agent, .. } = *tick;
     let goal = frame.vector_in(task.goal?);
     let course = mind.course.get_or_insert(Course {
-        time_s: turn.now_s,
+        time_s: tick.now_s,
         goal_m: goal.into(),
         detour_steps: 0,
     });
@@ -51,16 +51,16 @@ pub fn step<'a>(
         course.detour_steps = 0;
     }
     let mut fear = Conditioning::restore(mind.fear.as_ref(), VIGILANCE);
-    fear.fade(turn.now_s - course.time_s);
-    (course.time_s, course.goal_m) = (turn.now_s, goal.into());
+    fear.fade(tick.now_s - course.time_s);
+    (course.time_s, course.goal_m) = (tick.now_s, goal.into());
 
     let speed_m_s = metres_or(frame, task.speed, WALKING_M_S);
     let safety_m =
         (metres_or(frame, task.safety, SAFETY_M) * (1.0 - task.stress / 2.0)).max(LEAST_SAFETY_M);
     let lookahead_m = (speed_m_s * LOOKAHEAD.0).max(LOOKAHEAD.1);
     let range_m = lookahead_m + safety_m + SENSING_M;
-    let to_goal = (goal - turn.position).xy();
-    let obstacles = sense_obstacles(looks, stage, eye, range_m, turn);
+    let to_goal = (goal - tick.position).xy();
+    let obstacles = sense_obstacles(looks, scenes, eye, range_m, tick);
     let forward_deg = azimuth_deg(agent.head(frame).forward.xy());
     let aspects: Vec<_> = obstacles.iter().map(|obstacle| obstacle.aspect(forward_deg)).collect();
     let stimuli: Vec<_> = obstacles
@@ -78,7 +78,7 @@ pub fn step<'a>(
     }
 
     let mut correction = Correction::new(to_goal, lookahead_m);
-    let level =
+    let horizontal =
         |vector: Vec2| frame.direction_out(vector.try_normalize(0.0).unwrap_or_default().push(0.0));
     for ((obstacle, aspect), stimulus) in obstacles.iter().zip(&aspects).zip(&stimuli) {
         let alarm = fear.strength(stimulus);
@@ -92,8 +92,8 @@ pub fn step<'a>(
             azimuth: aspect.azimuth_deg,
             distance: frame.length_out(aspect.distance_m),
             size: frame.length_out(aspect.size_m),
-            left: level(aspect.left),
-            right: level(aspect.right),
+            left: horizontal(aspect.left),
+            right: horizontal(aspect.right),
             features: stimulus.to_vec(),
             category: fear.category_of(stimulus).map_or(-1, |category| category as i64),
             alarm,
@@ -109,7 +109,7 @@ pub fn step<'a>(
         direction: if arrived {
             frame.direction_out(agent.head(frame).forward)
         } else {
-            level(direction)
+            horizontal(direction)
         },
         velocity: frame.vector_out(
             direction.push(0.0) * if arrived { 0.0 } else { speed_m_s.min(room_m / BRAKING_S) },

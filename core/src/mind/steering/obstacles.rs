@@ -4,8 +4,8 @@ use nalgebra::Vector2;
 
 use crate::geometry::{Cuboid, Segment, Vec3, wrap_deg};
 use crate::mind::conditioning::Stimulus;
-use crate::mind::events::Turn;
-use crate::scene::Stage;
+use crate::mind::events::AgentTick;
+use crate::scene::PlacedScenes;
 use crate::vision::{Eye, Look};
 use crate::world::{Level, metres_or};
 
@@ -94,23 +94,23 @@ impl SensedObstacle {
 /// The entities that are seen, then the level and its boxes, within `range_m`.
 pub fn sense_obstacles<'a>(
     looks: impl Iterator<Item = &'a Look<'a>>,
-    stage: &Stage,
+    scenes: &PlacedScenes,
     eye: &Eye,
     range_m: f64,
-    turn: &Turn,
+    tick: &AgentTick,
 ) -> Vec<SensedObstacle> {
-    let eye_height_m = metres_or(turn.frame, turn.task.eye_height, EYE_HEIGHT_M);
-    let knee = turn.position - Vec3::z() * ((1.0 - STEP_SHARE) * eye_height_m);
+    let eye_height_m = metres_or(tick.frame, tick.task.eye_height, EYE_HEIGHT_M);
+    let knee = tick.position - Vec3::z() * ((1.0 - STEP_SHARE) * eye_height_m);
     let in_the_way = |look: &&Look| {
         let bounds = look.target.body.bounds();
         look.target.lamp.is_none()
             && bounds.high.z > knee.z
-            && bounds.low.z < turn.position.z
+            && bounds.low.z < tick.position.z
             && (bounds.nearest(knee) - knee).xy().norm() < range_m
     };
     let mut obstacles: Vec<SensedObstacle> =
-        looks.filter(in_the_way).map(|look| from_entity(look, turn.position)).collect();
-    obstacles.extend(from_level(stage, eye, [knee, turn.position], range_m));
+        looks.filter(in_the_way).map(|look| from_entity(look, tick.position)).collect();
+    obstacles.extend(from_scenes(scenes, eye, [knee, tick.position], range_m));
     obstacles
 }
 
@@ -148,14 +148,19 @@ fn outline(body: &Cuboid) -> impl Iterator<Item = Vec3> {
     })
 }
 
-/// Fans of level rays from each of `origins`; a run of neighbouring hits is one obstacle.
-fn from_level(stage: &Stage, eye: &Eye, origins: [Vec3; 2], range_m: f64) -> Vec<SensedObstacle> {
-    let (blocks, mut near) = (stage.blocks.get(eye.agent.world), Vec::new());
-    blocks.near_point(eye.position, range_m + (origins[0] - origins[1]).norm(), &mut near);
+/// Fans of horizontal rays from each of `origins`; a run of neighbouring hits is one obstacle.
+fn from_scenes(
+    scenes: &PlacedScenes,
+    eye: &Eye,
+    origins: [Vec3; 2],
+    range_m: f64,
+) -> Vec<SensedObstacle> {
+    let (boxes, mut near) = (scenes.boxes.get(eye.agent.world), Vec::new());
+    boxes.near_point(eye.position, range_m + (origins[0] - origins[1]).norm(), &mut near);
     let boxes = || {
         near.iter()
-            .map(|&place| &blocks.items()[place])
-            .filter(|block| !eye.agent.owns(block.entity))
+            .map(|&index| &boxes.items()[index])
+            .filter(|placed_box| !eye.agent.owns(placed_box.entity))
     };
     let hit = |ray: usize| {
         let direction = heading(360.0 * ray as f64 / RAYS as f64).push(0.0);
@@ -163,10 +168,10 @@ fn from_level(stage: &Stage, eye: &Eye, origins: [Vec3; 2], range_m: f64) -> Vec
         let share_from = |from: Vec3| {
             let segment = Segment { from, to: from + span };
             let entries = boxes()
-                .filter_map(|block| block.shape.clip(&segment))
+                .filter_map(|placed_box| placed_box.shape.clip(&segment))
                 .map(|(enter, _)| enter)
                 .filter(|&enter| enter > 0.0);
-            entries.fold(stage.walkable_share(&segment), f64::min)
+            entries.fold(scenes.walkable_share(&segment), f64::min)
         };
         let share = share_from(origins[0]).min(share_from(origins[1]));
         (share < 1.0).then(|| span.xy() * share)
