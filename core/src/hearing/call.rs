@@ -17,17 +17,15 @@ const PSYCHOMETRIC_SPREAD_DB: f64 = 2.2;
 
 pub fn hear(request: &HearRequest, context: &Context) -> Result<HearResponse> {
     Ok(HearResponse {
-        hearings: each_heard(request, context, |listener, heard| {
-            row(heard, listener, request.explain)
-        })?,
+        hearings: each_heard(request, context, |heard| row(heard, request.explain))?,
     })
 }
 
-fn row(heard: &Heard, listener: &Listener, explain: bool) -> Hearing {
-    let Heard { sound, arrival, incoming, margin_db, .. } = *heard;
-    let noticed = heard.is_noticed(listener);
+fn row(heard: &Heard, explain: bool) -> Hearing {
+    let Heard { listener, sound, arrival, incoming, margin_db, .. } = *heard;
+    let noticed = heard.is_noticed();
     let [spectrum, excitation, threshold] = if explain {
-        let Patterns { excitation_db, threshold_db } = heard.patterns(listener);
+        let Patterns { excitation_db, threshold_db } = heard.patterns();
         [incoming.field.map(level_db), excitation_db, threshold_db].map(Vec::from)
     } else {
         Default::default()
@@ -48,7 +46,7 @@ fn row(heard: &Heard, listener: &Listener, explain: bool) -> Hearing {
         reason: heard.reason,
         masker: heard.masker,
         spectrum,
-        intelligibility: heard.intelligibility(listener),
+        intelligibility: heard.intelligibility(),
         excitation,
         threshold,
     }
@@ -58,7 +56,7 @@ fn row(heard: &Heard, listener: &Listener, explain: bool) -> Hearing {
 pub fn each_heard<R: Send>(
     request: &HearRequest,
     context: &Context,
-    row: impl Fn(&Listener, &Heard) -> R + Sync,
+    row: impl Fn(&Heard) -> R + Sync,
 ) -> Result<Vec<R>> {
     request.validate()?;
     let agents = sorted_by_unique(&request.agents, "agents", "id", |agent| agent.id)?;
@@ -82,8 +80,6 @@ pub fn each_heard<R: Send>(
     context.agent_rows(&agents, work, |index, scratch: &mut HearingScratch, rows| {
         let listener = Listener::new(agents[index], request.frame, soundscape.air());
         let options = ListenOptions { explain: request.explain, now_s: None, concerns: &|_| true };
-        soundscape.listen(&scenes, &listener, &options, scratch, |heard| {
-            rows.push(row(&listener, &heard))
-        });
+        soundscape.listen(&scenes, &listener, &options, scratch, |heard| rows.push(row(&heard)));
     })
 }

@@ -45,6 +45,7 @@ pub struct Listener<'a> {
 /// The outcome for one pair.
 #[derive(Clone, Copy)]
 pub struct Heard<'a> {
+    pub listener: &'a Listener<'a>,
     pub sound: &'a Sound,
     /// The first strong one.
     pub arrival: &'a Arrival,
@@ -214,6 +215,7 @@ impl<'a> Soundscape<'a> {
                     let (arrival, incoming) =
                         (reception.leading(), &source.incoming(listener, reception));
                     report(Heard {
+                        listener,
                         sound,
                         arrival,
                         incoming,
@@ -240,6 +242,7 @@ impl<'a> Soundscape<'a> {
                 false => why_unheard(self.air(), listener, detector, paths, index),
             };
             report(Heard {
+                listener,
                 sound,
                 arrival: paths[index].1.leading(),
                 incoming: &incoming[index],
@@ -315,8 +318,8 @@ impl Source<'_> {
 }
 
 impl Heard<'_> {
-    pub fn is_noticed(&self, listener: &Listener) -> bool {
-        self.margin_db >= listener.agent.notice_margin
+    pub fn is_noticed(&self) -> bool {
+        self.margin_db >= self.listener.agent.notice_margin
     }
 
     pub fn level_db(&self) -> f64 {
@@ -328,19 +331,19 @@ impl Heard<'_> {
         level_db(signal / self.noise.iter().sum::<f64>())
     }
 
-    pub fn intelligibility(&self, listener: &Listener) -> f64 {
+    pub fn intelligibility(&self) -> f64 {
         match self.judge {
             Some((detector, index)) if self.margin_db >= 0.0 && self.sound.is_speech() => {
-                detector.intelligibility(&listener.sensitivity, index)
+                detector.intelligibility(&self.listener.sensitivity, index)
             }
             _ => 0.0,
         }
     }
 
-    pub fn patterns(&self, listener: &Listener) -> Patterns {
+    pub fn patterns(&self) -> Patterns {
         self.judge.map_or(
             Patterns { excitation_db: [SILENCE_DB; BANDS], threshold_db: [-SILENCE_DB; BANDS] },
-            |(detector, index)| detector.patterns(&listener.sensitivity, index),
+            |(detector, index)| detector.patterns(&self.listener.sensitivity, index),
         )
     }
 }

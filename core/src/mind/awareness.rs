@@ -1,13 +1,17 @@
-//! Noticing takes time, and dwelling raises the level. The times are Limen's own, shaped like the
-//! search times of the ACQUIRE model: inversely as the cycles across the target.
+//! Noticing takes time, and dwelling raises the level.
+//!
+//! The times are shaped like the search times of the ACQUIRE model: inversely as the cycles across
+//! the target. Constants without a source are Limen's own.
 
-use super::events::{AgentTick, Event, EventKind};
-use crate::geometry::Vec3;
-use crate::mind::attention::Glimpse;
-use crate::mind::memory::Sensor;
-use crate::state::{Attention, Encounter, Fact, Memory, Track, restored, stored};
-use crate::vision::{Eye, SightReason, Sighting, View};
-use crate::world::{Attribute, Level};
+use super::events::{Event, EventKind};
+use super::glimpse::Glimpse;
+use super::sighting::remember_sight;
+use super::tick::AgentTick;
+use crate::base::reflect::Choice;
+use crate::mind::memory::{Memory, Sensor};
+use crate::state::saved;
+use crate::vision::{Eye, SightReason, Sighting, Viewpoint};
+use crate::world::Level;
 
 /// The least viewing from which anything is made out (Rayner et al. 2009).
 const LEAST_VIEWING_S: f64 = 0.15;
@@ -16,11 +20,11 @@ const DWELLING_SHARE: f64 = 0.25;
 /// Full awareness that never became noticing drains away in this time.
 const FADING_S: f64 = 5.0;
 /// What is watched stays visible down to this share of the chance that it first needed.
-pub const HYSTERESIS: f64 = 0.4;
+const HYSTERESIS: f64 = 0.4;
 /// A rise in conspicuity by this much, as when a thing starts to move, calls for a look.
 const SUDDEN_CHANGE: f64 = 0.75;
-/// A seen position is good to this share of its distance.
-const SEEN_UNCERTAINTY: f64 = 0.01;
+/// Luck lets some see what is below the threshold. They take no longer than at this strength.
+const LEAST_STRENGTH: f64 = 0.5;
 /// Of those that fade while unseen, at most this many are kept.
 const MOST_FADING: usize = 64;
 
@@ -40,14 +44,44 @@ pub struct Stirrings {
     pub recognised: Vec<usize>,
 }
 
+/// One encounter with an entity, from the first glimpse until it is lost.
+#[derive(Clone, Debug, Default)]
+pub struct Encounter {
+    subject: i64,
+    /// From 0 to 3. Its whole part is the level.
+    progress: f64,
+    /// The seconds for which it has not been seen.
+    unseen_s: f64,
+    /// The seconds for which even a straight look would not have given its level.
+    doubted_s: f64,
+    /// How much it stood out when it was last seen.
+    conspicuity: f32,
+}
+
+/// All of one agent's encounters.
+#[derive(Clone, Debug, Default)]
+pub struct Awareness {
+    /// By subject.
+    encounters: Vec<Encounter>,
+}
+
+/// The level that this much progress has reached.
+fn level_at(progress: f64) -> Level {
+    Level::ALL[(progress as usize).min(Level::ALL.len() - 1)]
+}
+
 impl Encounter {
-    pub fn level(&self) -> Level {
-        restored(self.progress as u32)
+    fn level(&self) -> Level {
+        level_at(self.progress)
+    }
+
+    pub fn is_noticed(&self) -> bool {
+        self.progress >= 1.0
     }
 
     /// Whether more viewing would raise the level.
     pub fn can_rise(&self, glimpse: &Glimpse) -> bool {
-        self.progress < 1.0 || self.level() < glimpse.level
+        !self.is_noticed() || self.level() < glimpse.level
     }
 
     /// Spends the time from `from_s` to now on rising, and reports each level with its time.
@@ -60,10 +94,10 @@ impl Encounter {
     ) {
         while self.can_rise(glimpse) {
             let next = self.progress.floor() + 1.0;
-            let level: Level = restored(next as u32);
-            // Luck lets some see what is below the threshold; it should not take them for ever.
+            let level = level_at(next);
+
             let viewing_s =
-                tick.task.notice_time / glimpse.look.resolution.strength(level).max(0.5);
+                tick.task.notice_time / glimpse.look.resolution.strength(level).max(LEAST_STRENGTH);
             let whole_s = match level {
                 Level::Detected if glimpse.look.touching => 0.0,
                 Level::Detected => viewing_s,
@@ -81,7 +115,32 @@ impl Encounter {
     }
 }
 
-impl Attention {
+impl Awareness {
+    pub fn restore(encounters: Vec<saved::Encounter>) -> Self {
+        let restore = |saved::Encounter { subject, progress, unseen_s, doubted_s, conspicuity }| {
+            Encounter { subject, progress, unseen_s, doubted_s, conspicuity }
+        };
+        Self { encounters: encounters.into_iter().map(restore).collect() }
+    }
+
+    pub fn save(&self) -> Vec<saved::Encounter> {
+        let save =
+            |&Encounter { subject, progress, unseen_s, doubted_s, conspicuity }: &Encounter| {
+                saved::Encounter { subject, progress, unseen_s, doubted_s, conspicuity }
+            };
+        self.encounters.iter().map(save).collect()
+    }
+
+    pub fn has_noticed(&self, subject: i64) -> bool {
+        self.encounter(subject).is_some_and(Encounter::is_noticed)
+    }
+
+    /// The luck with which `subject` is looked for. It is eased for what is already noticed, so that
+    /// a thing at its threshold does not flicker.
+    pub fn eased_luck(&self, subject: i64, luck: f64) -> f64 {
+        if self.has_noticed(subject) { luck * HYSTERESIS } else { luck }
+    }
+
     pub fn encounter(&self, subject: i64) -> Option<&Encounter> {
         self.encounters
             .binary_search_by_key(&subject, |encounter| encounter.subject)
@@ -93,7 +152,7 @@ impl Attention {
     pub fn dwell<'a>(
         &mut self,
         glimpses: &[Glimpse<'a>],
-        (view, eye): (&'a View<'a>, &Eye),
+        viewpoint: Viewpoint<'a, '_>,
         memory: &mut Memory,
         tick: &AgentTick,
         events: &mut Vec<Event>,
@@ -123,7 +182,7 @@ impl Attention {
             } else {
                 tick.now_s
             };
-            if encounter.progress >= 1.0
+            if encounter.is_noticed()
                 && glimpse.conspicuity > f64::from(encounter.conspicuity) + SUDDEN_CHANGE
             {
                 stirrings.stirs.push(Stir { glimpse: number, time_s: tick.now_s, is_onset: false });
@@ -136,7 +195,7 @@ impl Attention {
             let best = if glimpse.look.level >= held {
                 held
             } else {
-                glimpse.look.foveal_level(view, eye, glimpse.luck * HYSTERESIS).max(Level::Detected)
+                glimpse.look.foveal_level(viewpoint, glimpse.luck * HYSTERESIS).max(Level::Detected)
             };
             encounter.doubted_s =
                 if best < held { encounter.doubted_s + (tick.now_s - from_s) } else { 0.0 };
@@ -146,7 +205,7 @@ impl Attention {
                     best,
                     tick.now_s - (encounter.doubted_s - tick.task.lose_after),
                 ));
-                (encounter.progress, encounter.doubted_s) = (stored(best).into(), 0.0);
+                (encounter.progress, encounter.doubted_s) = (best.index() as f64, 0.0);
             }
             encounter.rise(glimpse, from_s, tick, |level, time_s| {
                 changes.push((
@@ -166,8 +225,8 @@ impl Attention {
                     _ => {}
                 }
             });
-            if encounter.progress >= 1.0 {
-                let track = record(glimpse, encounter.level(), memory, tick, events);
+            if encounter.is_noticed() {
+                let track = remember_sight(glimpse, encounter.level(), memory, tick, events);
                 for (kind, level, time_s) in changes {
                     events.push(Event { level, ..tick.event(kind, time_s, track) });
                 }
@@ -193,7 +252,7 @@ impl Attention {
             }
             // Above zero even when no time has passed, since zero means "seen at the last tick".
             encounter.unseen_s = (encounter.unseen_s + tick.elapsed_s()).max(f64::MIN_POSITIVE);
-            if encounter.progress < 1.0 {
+            if !encounter.is_noticed() {
                 encounter.progress -= tick.elapsed_s() / FADING_S;
                 fading += 1;
                 return encounter.progress > 0.0 && fading <= MOST_FADING;
@@ -211,7 +270,7 @@ impl Attention {
     /// Ends the encounter with a thing whose record is gone. Gives whether it had been noticed.
     pub fn abandon(&mut self, subject: i64) -> bool {
         self.encounters
-            .extract_if(.., |encounter| encounter.subject == subject && encounter.progress >= 1.0)
+            .extract_if(.., |encounter| encounter.subject == subject && encounter.is_noticed())
             .count()
             > 0
     }
@@ -231,59 +290,9 @@ impl Attention {
             },
             kind: known.map(|track| track.kind.clone()).unwrap_or_default(),
             team: known.map(|track| track.team.clone()).unwrap_or_default(),
-            attributes: known.iter().flat_map(|track| &track.facts).map(Attribute::from).collect(),
+            attributes: known.map(|track| track.attributes.clone()).unwrap_or_default(),
             priority: known.map_or(0.0, |track| track.priority),
             ..glimpse.look.measures(eye, tick.frame)
         }
     }
-}
-
-/// Refreshes the record of a noticed thing with what shows of it now.
-fn record<'m>(
-    glimpse: &Glimpse,
-    level: Level,
-    memory: &'m mut Memory,
-    tick: &AgentTick,
-    events: &mut Vec<Event>,
-) -> &'m Track {
-    let (target, key) = (glimpse.look.target, (glimpse.id(), stored(Sensor::Sight)));
-    let (entity, revealed, known) =
-        (&target.entity, level.min(glimpse.look.level), memory.find(Sensor::Sight, glimpse.id()));
-    // Only what is news is copied; the record keeps the rest.
-    let label = |from: Level, truth: &String, held: Option<&String>| {
-        if revealed >= from && held != Some(truth) { truth.clone() } else { String::new() }
-    };
-    let held =
-        |name: &String| known.and_then(|track| track.facts.iter().find(|fact| fact.name == *name));
-    let news = entity.attributes.iter().filter(|it| {
-        revealed >= it.level && held(&it.name).is_none_or(|fact| fact.value != it.value)
-    });
-    let changed: Vec<&Attribute> = news.clone().filter(|it| held(&it.name).is_some()).collect();
-    let position = tick.frame.vector_in(entity.position);
-    let fresh = Track {
-        subject: key.0,
-        sensor: key.1,
-        position_m: position.into(),
-        time_s: tick.now_s,
-        precision: glimpse.look.resolution.visibility(),
-        priority: if revealed >= Level::Recognised { entity.priority } else { 0.0 },
-        level: stored(level),
-        kind: label(Level::Recognised, &entity.kind, known.map(|track| &track.kind)),
-        team: label(Level::Understood, &entity.team, known.map(|track| &track.team)),
-        facts: news.cloned().map(Fact::from).collect(),
-        velocity_m_s: (target.velocity != Vec3::zeros()).then(|| target.velocity.into()),
-        uncertainty_m: (SEEN_UNCERTAINTY * glimpse.offset.norm()) as f32,
-        height_m: (glimpse.look.exposure.point.z - position.z) as f32,
-        ..Track::default()
-    };
-    let track = memory.store(fresh);
-    for Attribute { name, value, .. } in changed {
-        events.push(Event {
-            level,
-            attribute: name.clone(),
-            value: value.clone(),
-            ..tick.event(EventKind::AttributeChanged, tick.now_s, track)
-        });
-    }
-    track
 }

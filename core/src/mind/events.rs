@@ -1,10 +1,8 @@
-//! What changes in an agent's knowledge, and the tick during which it does.
+//! What changes in an agent's knowledge.
 
 use crate::base::reflect::{choice, record};
-use crate::geometry::Vec3;
 use crate::mind::memory::Sensor;
-use crate::state::{Track, restored};
-use crate::world::{Agent, Frame, Level, Task};
+use crate::world::Level;
 
 choice! {
     /// What happened. Each comes once.
@@ -49,39 +47,5 @@ record! {
         attribute: String;
         /// That attribute's new value.
         value: String;
-    }
-}
-
-/// One agent during one tick.
-pub struct AgentTick<'a> {
-    pub agent: &'a Agent,
-    pub task: &'a Task,
-    pub frame: Frame,
-    /// Of the eyes.
-    pub position: Vec3,
-    pub now_s: f64,
-    /// The time of the agent's last tick, or now at its first.
-    pub before_s: f64,
-    /// None where nothing is left to chance.
-    pub seed: Option<u64>,
-}
-
-impl AgentTick<'_> {
-    pub fn elapsed_s(&self) -> f64 {
-        self.now_s - self.before_s
-    }
-
-    /// An event about what `track` records.
-    pub fn event(&self, kind: EventKind, time_s: f64, track: &Track) -> Event {
-        Event {
-            agent: self.agent.id,
-            subject: track.subject,
-            sensor: restored(track.sensor),
-            kind,
-            time: time_s,
-            position: self.frame.vector_out(track.position_m.into()),
-            label: track.kind.clone(),
-            ..Event::default()
-        }
     }
 }

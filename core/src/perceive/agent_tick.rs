@@ -1,224 +1,244 @@
-//! The order in which one agent's faculties work during a tick.
+//! The stages of one agent's tick, in order.
 
 use super::api::{PerceiveRequest, PerceiveResponse};
 use crate::geometry::{Axes, Vec3};
 use crate::hearing::{HearingScratch, ListenOptions, Listener, Soundscape};
-use crate::mind::attention::{Glimpse, appraise, learn_interest, regroup, select};
-use crate::mind::awareness::{HYSTERESIS, Stir};
-use crate::mind::events::{AgentTick, Event, EventKind};
-use crate::mind::gaze::{Situation, Stance};
-use crate::mind::listening::{Audition, TickSounds};
-use crate::mind::memory::{ForgettingReason, Sensor};
-use crate::mind::sharing::deliver;
-use crate::mind::steering::step;
-use crate::scene::PlacedScenes;
-use crate::state::{Attention, Gaze, Lessons, Memory, Mind, PendingSound, Track, stored};
-use crate::vision::{Eye, SightScratch, View, each_look, luck};
+use crate::mind::attention::{Grouping, Interest, appraise, regroup, select_attended};
+use crate::mind::awareness::{Awareness, Stir, Stirrings};
+use crate::mind::faculties::Mind;
+use crate::mind::forgetting::forget;
+use crate::mind::gaze::{Gaze, Glance, Orientation, Situation, Stance};
+use crate::mind::glimpse::Glimpse;
+use crate::mind::listening::{Alert, Audition};
+use crate::mind::memory::Memory;
+use crate::mind::pending_sounds::{PendingSound, TickSounds};
+use crate::mind::sharing::{Hearsay, deliver_hearsay};
+use crate::mind::steering::{Navigator, Step};
+use crate::mind::tick::AgentTick;
+use crate::vision::{Eye, SightScratch, View, Viewpoint, each_look, luck};
 use crate::world::Level;
 
 /// What all agents of a tick share.
 pub struct Surroundings<'a> {
     pub request: &'a PerceiveRequest,
-    pub scenes: &'a PlacedScenes,
     pub view: &'a View<'a>,
-    pub airborne: &'a TickSounds,
+    pub sounds: &'a TickSounds,
     pub soundscape: &'a Soundscape<'a>,
 }
 
+/// Buffers that one agent leaves for the next.
 #[derive(Default)]
-pub struct Scratch<'a> {
+pub struct TickScratch<'a> {
     sight: SightScratch<'a>,
-    sound: HearingScratch<'a>,
+    hearing: HearingScratch<'a>,
     glimpses: Vec<Glimpse<'a>>,
 }
 
-/// The parts of a mind that seeing works on.
-struct Seer<'m> {
-    attention: &'m mut Attention,
-    memory: &'m mut Memory,
-    interest: &'m mut Option<Lessons>,
-    /// A unit vector, and the entity there.
-    focus: (Vec3, Option<i64>),
+/// Brings one mind up to now, and gives the agent's own rows.
+pub fn run_agent_tick<'a>(
+    surroundings: &Surroundings<'a>,
+    tick: &AgentTick,
+    mind: &mut Mind,
+    scratch: &mut TickScratch<'a>,
+) -> PerceiveResponse {
+    let mut stages = Stages::new(surroundings, tick, mind, scratch);
+    let orientation = stages.move_eyes();
+    stages.see(&orientation.eye);
+    stages.attend(orientation.focus);
+    let stirs = stages.notice(&orientation);
+    let alert = stages.listen(orientation.eye.head);
+    stages.update_memory();
+    stages.plan_gaze(&stirs, alert.as_ref());
+    stages.steer(&orientation.eye);
+    stages.report(orientation.glance)
 }
 
-impl<'a> Surroundings<'a> {
-    /// The agent's own rows.
-    pub fn live(
-        &self,
-        tick: &AgentTick,
-        mind: &mut Mind,
-        scratch: &mut Scratch<'a>,
-    ) -> PerceiveResponse {
-        let (request, stance) = (self.request, Stance::of(tick));
-        let mut reply = PerceiveResponse::default();
-        let attention = mind.attention.get_or_insert_default();
+/// What the stages work on.
+struct Stages<'a, 'm> {
+    surroundings: &'m Surroundings<'a>,
+    tick: &'m AgentTick<'m>,
+    stance: Stance,
+    memory: &'m mut Memory,
+    awareness: &'m mut Awareness,
+    grouping: &'m mut Grouping,
+    interest: &'m mut Interest,
+    gaze: &'m mut Gaze,
+    sounds: &'m mut Vec<PendingSound>,
+    hearsay: &'m mut Vec<Hearsay>,
+    navigator: &'m mut Navigator,
+    scratch: &'m mut TickScratch<'a>,
+    reply: PerceiveResponse,
+}
+
+impl<'a, 'm> Stages<'a, 'm> {
+    fn new(
+        surroundings: &'m Surroundings<'a>,
+        tick: &'m AgentTick,
+        mind: &'m mut Mind,
+        scratch: &'m mut TickScratch<'a>,
+    ) -> Self {
+        let stance = Stance::of(tick);
         let memory = mind.memory.get_or_insert_with(|| Memory::new(tick.now_s));
-        let gaze = mind.gaze.get_or_insert_with(|| Gaze::new(&stance, tick.now_s));
-        memory.capacity = request.capacity.unwrap_or(memory.capacity);
-        memory.retention_s = request.retention.unwrap_or(memory.retention_s);
-
-        gaze.advance(&stance, memory, tick);
-        let mut eye = Eye::new(tick.agent, tick.frame);
-        let (mut body, mut in_saccade) = (eye.head.forward, false);
-        if tick.agent.gaze.is_none() && !tick.task.covert {
-            let (pose, up) = (gaze.pose(&stance, tick.now_s), eye.head.up);
-            let up = if tick.agent.up.is_some() { up } else { Vec3::z() };
-            [eye.gaze, eye.head] =
-                [pose.eye, pose.head].map(|angles| Axes::facing(Axes::WORLD.direction(angles), up));
-            (body, in_saccade) = (Axes::WORLD.direction(pose.body), pose.in_saccade);
-        }
-        let covert_focus = (Vec3::from(gaze.current.aim_m) - tick.position)
-            .try_normalize(0.0)
-            .filter(|_| tick.task.covert);
-        let glance = gaze.row([eye.gaze.forward, eye.head.forward, body], in_saccade, tick);
-
-        let seer = Seer {
-            attention,
-            memory,
-            interest: &mut mind.interest,
-            focus: (covert_focus.unwrap_or(eye.gaze.forward), glance.subject),
-        };
-        let stirs = self.see(tick, &eye, seer, scratch, &mut reply);
-        let audition = self.listen(
+        memory.configure(surroundings.request.capacity, surroundings.request.retention);
+        mind.last_tick_s = Some(tick.now_s);
+        Self {
+            surroundings,
             tick,
-            eye.head,
-            (&mut mind.sounds, memory),
-            &mut scratch.sound,
-            &mut reply.events,
-        );
-        deliver(&mut mind.hearsay, memory, tick, &mut reply.events);
-        forget(memory, attention, tick, &mut reply.events);
-        attention.time_s = tick.now_s;
-        gaze.plan(
-            &Situation { tick, glimpses: &scratch.glimpses, attention, memory },
-            &stance,
-            &stirs,
-            audition.alert.as_ref(),
-        );
-
-        reply.dropped = audition.dropped as u64;
-        reply.events.sort_by(|a, b| {
-            (a.subject, a.sensor).cmp(&(b.subject, b.sensor)).then(a.time.total_cmp(&b.time))
-        });
-        if !request.events_only {
-            reply.heard.extend(audition.rows);
-            reply.memory.extend(
-                memory.tracks.iter().map(|track| track.row(tick.agent.id, tick.now_s, tick.frame)),
-            );
+            stance,
+            memory,
+            awareness: &mut mind.awareness,
+            grouping: &mut mind.grouping,
+            interest: &mut mind.interest,
+            gaze: mind.gaze.get_or_insert_with(|| Gaze::new(&stance, tick.now_s)),
+            sounds: &mut mind.sounds,
+            hearsay: &mut mind.hearsay,
+            navigator: &mut mind.navigator,
+            scratch,
+            reply: PerceiveResponse::default(),
         }
-        if !request.events_only || request.with_motion {
-            reply.gaze.push(glance);
-        }
-        let looks = scratch.glimpses.iter().map(|glimpse| &glimpse.look);
-        let heading = step(mind, looks, (self.scenes, &eye), tick, &mut reply.observations);
-        reply.steering.extend(heading.filter(|_| !request.events_only || request.with_motion));
-        if request.events_only {
-            reply.observations.clear();
-        }
-        reply
     }
 
-    fn see(
-        &self,
-        tick: &AgentTick,
-        eye: &Eye,
-        seer: Seer,
-        scratch: &mut Scratch<'a>,
-        reply: &mut PerceiveResponse,
-    ) -> Vec<Stir> {
-        let (Seer { attention, memory, interest, focus }, Scratch { sight, glimpses, .. }) =
-            (seer, scratch);
-        let with_rows = !self.request.events_only;
-        let explain = with_rows && self.request.explain;
+    fn wants_rows(&self) -> bool {
+        !self.surroundings.request.events_only
+    }
+
+    fn wants_motion(&self) -> bool {
+        self.wants_rows() || self.surroundings.request.with_motion
+    }
+
+    fn wants_reasons(&self) -> bool {
+        self.wants_rows() && self.surroundings.request.explain
+    }
+
+    /// Carries out the movement of eyes and head that the last tick planned.
+    fn move_eyes(&mut self) -> Orientation<'m> {
+        self.gaze.advance(&self.stance, self.memory, self.tick);
+        self.gaze.orientation(&self.stance, self.tick)
+    }
+
+    /// Gathers a glimpse of all that the eyes can make out.
+    fn see(&mut self, eye: &Eye) {
+        let (tick, explain) = (self.tick, self.wants_reasons());
+        let TickScratch { sight, glimpses, .. } = self.scratch;
         let luck = |entity| luck(tick.seed, tick.agent.id, entity);
-        let eased = |entity| {
-            luck(entity)
-                * if attention.encounter(entity).is_some_and(|encounter| encounter.progress >= 1.0)
-                {
-                    HYSTERESIS
-                } else {
-                    1.0
-                }
-        };
+        let eased = |entity| self.awareness.eased_luck(entity, luck(entity));
+        let viewpoint = Viewpoint { view: self.surroundings.view, eye };
         glimpses.clear();
-        each_look(self.view, eye, explain, eased, sight, |look| match look.level {
-            Level::Unseen => reply.seen.push(look.row(eye, tick.frame)),
+        each_look(viewpoint, explain, eased, sight, |look| match look.level {
+            Level::Unseen => self.reply.seen.push(look.row(eye, tick.frame)),
             _ => {
                 let luck = luck(look.target.entity.id);
                 glimpses.push(Glimpse::new(look, luck, tick.position));
             }
         });
-        let groups = regroup(glimpses, attention, tick);
-        appraise(glimpses, memory, interest.as_ref(), tick);
-        select(glimpses, groups.len(), focus.0, attention, memory, tick);
-        let stirrings =
-            attention.dwell(glimpses, (self.view, eye), memory, tick, &mut reply.events);
-        let recognised = stirrings.recognised.iter().map(|&number| &glimpses[number]);
-        let prizes: Vec<_> =
-            recognised.filter(|glimpse| glimpse.look.target.entity.priority > 0.0).collect();
-        let looked_at =
-            focus.1.and_then(|subject| glimpses.iter().find(|glimpse| glimpse.id() == subject));
-        learn_interest(looked_at, &prizes, attention, interest, tick);
-        if with_rows {
-            reply.groups.extend(groups);
-            reply.seen.extend(
-                glimpses
-                    .iter()
-                    .filter(|it| explain || it.attended)
-                    .map(|it| attention.row(it, eye, memory, tick)),
-            );
-            reply.seen.sort_by_key(|row| row.entity);
-        }
-        stirrings.stirs
     }
 
-    fn listen(
-        &self,
-        tick: &AgentTick,
-        head: Axes,
-        (sounds, memory): (&mut Vec<PendingSound>, &mut Memory),
-        scratch: &mut HearingScratch<'a>,
-        events: &mut Vec<Event>,
-    ) -> Audition {
+    /// Groups the glimpses, and chooses the individuals that get attention.
+    fn attend(&mut self, focus: Vec3) {
+        let glimpses = &mut self.scratch.glimpses;
+        let groups = regroup(glimpses, self.grouping, self.tick);
+        appraise(glimpses, self.memory, self.interest, self.tick);
+        select_attended(glimpses, groups.len(), focus, self.awareness, self.memory, self.tick);
+        if self.wants_rows() {
+            self.reply.groups = groups;
+        }
+    }
+
+    /// Raises awareness of what is attended, and remembers what is noticed.
+    fn notice(&mut self, orientation: &Orientation) -> Vec<Stir> {
+        let (tick, eye, glimpses) = (self.tick, &orientation.eye, &self.scratch.glimpses);
+        let viewpoint = Viewpoint { view: self.surroundings.view, eye };
+        let Stirrings { stirs, recognised } =
+            self.awareness.dwell(glimpses, viewpoint, self.memory, tick, &mut self.reply.events);
+        let subject = orientation.glance.subject;
+        let looked_at = subject.and_then(|id| glimpses.iter().find(|glimpse| glimpse.id() == id));
+        self.interest.learn(looked_at, recognised.iter().map(|&index| &glimpses[index]), tick.task);
+        if self.wants_rows() {
+            let explain = self.wants_reasons();
+            let shown = glimpses.iter().filter(|glimpse| explain || glimpse.attended);
+            self.reply.seen.extend(shown.map(|it| self.awareness.row(it, eye, self.memory, tick)));
+            self.reply.seen.sort_by_key(|row| row.entity);
+        }
+        stirs
+    }
+
+    /// Takes in new sounds, and judges those that are at the head now.
+    fn listen(&mut self, head: Axes) -> Option<Alert> {
+        let (tick, Surroundings { request, view, sounds, soundscape }) =
+            (self.tick, self.surroundings);
         let mut audition =
-            Audition { dropped: self.airborne.take_in(sounds, tick), ..Audition::default() };
-        if !self.airborne.sounds.is_empty() {
-            let mut listener = Listener::new(tick.agent, tick.frame, self.soundscape.air());
+            Audition { dropped: sounds.take_in(self.sounds, tick), ..Audition::default() };
+        if !sounds.sounds.is_empty() {
+            let mut listener = Listener::new(tick.agent, tick.frame, soundscape.air());
             listener.head = head;
-            let concerned: Vec<bool> = (0..self.airborne.sounds.len())
-                .map(|row| self.airborne.concerns(row, sounds))
-                .collect();
+            let concerning = sounds.concerning(self.sounds);
             let options = ListenOptions {
-                explain: self.request.explain,
+                explain: request.explain,
                 now_s: Some(tick.now_s),
-                concerns: &|row| concerned[row],
+                concerns: &|row| concerning[row],
             };
-            self.soundscape.listen(self.scenes, &listener, &options, scratch, |heard| {
-                audition.hear((&listener, &heard), sounds, memory, tick, events)
-            });
+            soundscape.listen(
+                view.scenes,
+                &listener,
+                &options,
+                &mut self.scratch.hearing,
+                |heard| {
+                    audition.hear(&heard, self.sounds, self.memory, tick, &mut self.reply.events)
+                },
+            );
         }
-        audition
+        self.reply.dropped = audition.dropped as u64;
+        if self.wants_rows() {
+            self.reply.heard = audition.rows;
+        }
+        audition.alert
     }
-}
 
-fn forget(
-    memory: &mut Memory,
-    attention: &mut Attention,
-    tick: &AgentTick,
-    events: &mut Vec<Event>,
-) {
-    let (retention_s, sight) = (memory.retention_s, stored(Sensor::Sight));
-    let mut report = |track: &Track, reason| {
-        let time_s = if reason == ForgettingReason::Expired {
-            track.expiry_s(retention_s).max(tick.before_s)
-        } else {
-            tick.now_s
+    /// Takes in the hearsay that is due, and forgets what is too old or has no room.
+    fn update_memory(&mut self) {
+        deliver_hearsay(self.hearsay, self.memory, self.tick, &mut self.reply.events);
+        forget(self.memory, self.awareness, self.tick, &mut self.reply.events);
+    }
+
+    /// Decides where to look next.
+    fn plan_gaze(&mut self, stirs: &[Stir], alert: Option<&Alert>) {
+        let situation = Situation {
+            tick: self.tick,
+            glimpses: &self.scratch.glimpses,
+            awareness: self.awareness,
+            memory: self.memory,
         };
-        if track.sensor == sight && attention.abandon(track.subject) {
-            events.push(tick.event(EventKind::Lost, time_s, track));
+        self.gaze.plan(&situation, &self.stance, stirs, alert);
+    }
+
+    /// Chooses a heading, for an agent that has a goal.
+    fn steer(&mut self, eye: &Eye) {
+        let looks = self.scratch.glimpses.iter().map(|glimpse| &glimpse.look);
+        let viewpoint = Viewpoint { view: self.surroundings.view, eye };
+        let Some(Step { heading, observations }) = self.navigator.step(looks, viewpoint, self.tick)
+        else {
+            return;
+        };
+        if self.wants_motion() {
+            self.reply.steering.push(heading);
         }
-        events.push(tick.event(EventKind::Forgotten, time_s, track));
-    };
-    memory.expire(tick.now_s, &mut report);
-    memory.evict(|track| track.sensor == sight && track.time_s == tick.now_s, &mut report);
+        if self.wants_rows() {
+            self.reply.observations = observations;
+        }
+    }
+
+    fn report(mut self, glance: Glance) -> PerceiveResponse {
+        let AgentTick { agent, now_s, frame, .. } = *self.tick;
+        self.reply.events.sort_by(|a, b| {
+            (a.subject, a.sensor).cmp(&(b.subject, b.sensor)).then(a.time.total_cmp(&b.time))
+        });
+        if self.wants_rows() {
+            self.reply.memory =
+                self.memory.tracks.iter().map(|it| it.row(agent.id, now_s, frame)).collect();
+        }
+        if self.wants_motion() {
+            self.reply.gaze.push(glance);
+        }
+        self.reply
+    }
 }

@@ -2,7 +2,8 @@
 
 mod agent_tick;
 mod api;
+mod session;
 mod tick;
 
 pub use api::{PerceiveRequest, PerceiveResponse};
-pub use tick::Session;
+pub use session::Session;

@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 
-use super::schema::{Mind, State};
 use crate::base::error::{Result, Within};
 use crate::base::reflect::{Record, record};
 use crate::base::validate::{instant, vector};
 use crate::geometry::Vec3;
+use crate::state::saved;
 use crate::world::Frame;
 
 record! {
@@ -41,9 +41,9 @@ record! {
 
 pub fn edit_state(request: &EditStateRequest) -> Result<EditStateResponse> {
     request.validate()?;
-    let mut merged = State::default();
+    let mut merged = saved::State::default();
     for (row, bytes) in request.states.iter().enumerate().filter(|(_, bytes)| !bytes.is_empty()) {
-        merged.agents.extend(State::unseal(bytes).within_row("states", row)?.agents);
+        merged.agents.extend(saved::State::unseal(bytes).within_row("states", row)?.agents);
     }
     let [keep, drop] = [&request.keep, &request.drop].map(|ids| ids.iter().collect::<HashSet<_>>());
     merged.agents.retain(|id, _| (keep.is_empty() || keep.contains(id)) && !drop.contains(id));
@@ -54,8 +54,8 @@ pub fn edit_state(request: &EditStateRequest) -> Result<EditStateResponse> {
             |point| *point = (Vec3::from(*point) + offset).into(),
         );
         if request.clear_memory {
-            let Mind { network, fear, interest, .. } = std::mem::take(mind);
-            *mind = Mind { network, fear, interest, ..Mind::default() };
+            let saved::Mind { network, fear, interest, .. } = std::mem::take(mind);
+            *mind = saved::Mind { network, fear, interest, ..saved::Mind::default() };
             [&mut mind.fear, &mut mind.interest]
                 .into_iter()
                 .flatten()

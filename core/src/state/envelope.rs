@@ -1,21 +1,18 @@
 //! Seals a state into bytes, and opens it again.
 //!
-//! The layout is `LIMN`, a version, the protobuf of [`State`], and a CRC-32 of all before it. Both
+//! The layout is `LIMN`, a version, the protobuf of [`saved::State`], and a CRC-32 of all before it. Both
 //! numbers are four bytes, little-endian.
 
 use prost::Message;
 
 use super::check::check_state;
-use super::schema::{Fact, Mind, Network, Point, State};
 use crate::base::error::{Result, Within, invalid};
-use crate::base::reflect::Choice;
-use crate::geometry::Vec3;
-use crate::world::Attribute;
+use crate::state::saved;
 
 const MAGIC: &[u8; 4] = b"LIMN";
 const VERSION: u32 = 1;
 
-impl State {
+impl saved::State {
     /// No bytes are the state of agents who know nothing yet.
     pub fn open(bytes: &[u8]) -> Result<Self> {
         if bytes.is_empty() { Ok(Self::default()) } else { Self::unseal(bytes).within("state") }
@@ -51,30 +48,6 @@ impl State {
     }
 }
 
-impl From<Vec3> for Point {
-    fn from(vector: Vec3) -> Self {
-        Self { x: vector.x, y: vector.y, z: vector.z }
-    }
-}
-
-impl From<Point> for Vec3 {
-    fn from(Point { x, y, z }: Point) -> Self {
-        Self::new(x, y, z)
-    }
-}
-
-impl From<Attribute> for Fact {
-    fn from(Attribute { name, value, level }: Attribute) -> Self {
-        Self { name, value, level: stored(level) }
-    }
-}
-
-impl From<&Fact> for Attribute {
-    fn from(fact: &Fact) -> Self {
-        Self { name: fact.name.clone(), value: fact.value.clone(), level: restored(fact.level) }
-    }
-}
-
 /// Refuses a time that is before the one that an agent has reached.
 pub fn check_time(time_s: f64, agent: i64, reached_s: f64) -> Result<()> {
     if time_s < reached_s {
@@ -86,16 +59,6 @@ pub fn check_time(time_s: f64, agent: i64, reached_s: f64) -> Result<()> {
     Ok(())
 }
 
-/// An enum as it is stored.
-pub fn stored(choice: impl Choice) -> u32 {
-    choice.index() as u32
-}
-
-/// The enum that [`stored`] gave `index` for.
-pub fn restored<C: Choice>(index: u32) -> C {
-    C::ALL[(index as usize).min(C::ALL.len() - 1)]
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -105,18 +68,19 @@ mod tests {
         let mut bytes = [MAGIC.as_slice(), &2u32.to_le_bytes()].concat();
         bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
         assert_eq!(
-            State::open(&bytes).unwrap_err().to_string(),
+            saved::State::open(&bytes).unwrap_err().to_string(),
             "state: has format version 2; this release reads up to 1"
         );
     }
 
     #[test]
     fn a_good_checksum_does_not_excuse_impossible_contents() {
-        let network = Network { width: 2, weights: vec![0.5; 3], samples: vec![1] };
-        let state =
-            State { agents: [(7, Mind { network: Some(network), ..Mind::default() })].into() };
+        let network = saved::Network { width: 2, weights: vec![0.5; 3], samples: vec![1] };
+        let state = saved::State {
+            agents: [(7, saved::Mind { network: Some(network), ..saved::Mind::default() })].into(),
+        };
         assert_eq!(
-            State::open(&state.seal()).unwrap_err().to_string(),
+            saved::State::open(&state.seal()).unwrap_err().to_string(),
             "state: is damaged: agent 7 has an impossible network"
         );
     }

@@ -5,7 +5,7 @@ use super::culling::Candidates;
 use super::eye::Eye;
 use super::occluders::OccluderSet;
 use super::pair::{Look, SightPair};
-use super::view::{View, ViewRequest};
+use super::view::{View, ViewRequest, Viewpoint};
 use crate::base::error::Result;
 use crate::base::limits::check_limit;
 use crate::base::reflect::Record;
@@ -38,8 +38,7 @@ pub fn see(request: &SeeRequest, context: &Context) -> Result<SeeResponse> {
             let agent = agents[index];
             let eye = Eye::new(agent, frame);
             each_look(
-                &view,
-                &eye,
+                Viewpoint { view: &view, eye: &eye },
                 explain,
                 |entity| luck(seed, agent.id, entity),
                 scratch,
@@ -55,15 +54,15 @@ pub struct SightScratch<'a> {
     occluders: OccluderSet<'a>,
 }
 
-/// Reports what `eye` sees, or with `explain` every target, in the order of their ids.
+/// Reports what the eye sees, or with `explain` every target, in the order of their ids.
 pub fn each_look<'a>(
-    view: &'a View<'a>,
-    eye: &Eye,
+    viewpoint: Viewpoint<'a, '_>,
     explain: bool,
     luck: impl Fn(i64) -> f64,
     scratch: &mut SightScratch<'a>,
     mut report: impl FnMut(Look<'a>),
 ) {
+    let Viewpoint { view, eye } = viewpoint;
     let SightScratch { candidates, occluders } = scratch;
     if explain {
         candidates.take_all(view, eye);

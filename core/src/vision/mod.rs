@@ -18,4 +18,4 @@ pub use call::{SightScratch, each_look, luck, see};
 pub use eye::Eye;
 pub use line_of_sight::{LineOfSightRequest, LineOfSightResponse, line_of_sight};
 pub use pair::Look;
-pub use view::{View, ViewRequest};
+pub use view::{View, ViewRequest, Viewpoint};

@@ -6,7 +6,7 @@ use super::eye::Eye;
 use super::occluders::{Blocker, OccluderSet};
 use super::resolution::{Adaptation, Resolution, haze, point_strength};
 use super::target::Target;
-use super::view::View;
+use super::view::{View, Viewpoint};
 use crate::geometry::bvh::ALL_RAYS;
 use crate::geometry::{Segment, Vec3, angle_between_deg};
 use crate::world::{Frame, Level};
@@ -254,8 +254,8 @@ impl<'a> Look<'a> {
     }
 
     /// The level that a straight look at the target would give.
-    pub fn foveal_level(&self, view: &'a View<'a>, eye: &Eye, luck: f64) -> Level {
-        SightPair::new(view, eye, self.target)
+    pub fn foveal_level(&self, viewpoint: Viewpoint<'a, '_>, luck: f64) -> Level {
+        SightPair::new(viewpoint.view, viewpoint.eye, self.target)
             .resolve(&Conditions { eccentricity_deg: 0.0, ..self.conditions })
             .level(luck)
     }

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::api::PairExposure;
+use super::eye::Eye;
 use super::lighting::{Lamp, Shadows};
 use super::occluders::{BlockingBody, OccluderSet};
 use super::resolution::{Adaptation, DetailBound};
@@ -18,12 +19,19 @@ pub struct View<'a> {
     /// By world and id.
     pub(super) targets: Vec<Target<'a>>,
     pub proxies: PerWorld<CullProxy>,
-    pub(super) scenes: &'a PlacedScenes,
+    pub scenes: &'a PlacedScenes,
     pub(super) bodies: PerWorld<BlockingBody>,
     pub(super) supplied: Supplied<f64>,
     pub(super) visual_range_m: f64,
     pub(super) ambient_lx: f64,
     pub(super) daylight: Adaptation,
+}
+
+/// One eye, and all that there is for it to see.
+#[derive(Clone, Copy)]
+pub struct Viewpoint<'a, 'e> {
+    pub view: &'a View<'a>,
+    pub eye: &'e Eye<'e>,
 }
 
 /// The parts of a request that say what there is to see.

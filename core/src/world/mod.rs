@@ -23,4 +23,4 @@ pub use medium::Medium;
 pub use per_world::PerWorld;
 pub use sound::Sound;
 pub use supplied::Supplied;
-pub use task::{Behaviour, MOST_MEMBERS, Task, VoluntaryGroup, metres_or, tasks_of};
+pub use task::{Behaviour, MOST_MEMBERS, Task, VoluntaryGroup, tasks_of};

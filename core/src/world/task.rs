@@ -1,7 +1,6 @@
 //! What each agent is doing, and how its attention works.
 
 use super::agent::Agent;
-use super::frame::Frame;
 use crate::base::error::{Result, Within, invalid};
 use crate::base::reflect::{choice, record};
 use crate::base::validate::{
@@ -103,11 +102,6 @@ record! {
         /// Learns nothing from collisions and rewards.
         freeze_learning: bool;
     }
-}
-
-/// A length of a task in metres, or its default.
-pub fn metres_or(frame: Frame, given: Option<f64>, default_m: f64) -> f64 {
-    given.map_or(default_m, |length| frame.length_in(length))
 }
 
 /// The task of each of `agents`, which are sorted by id. Those without one get `idle`.

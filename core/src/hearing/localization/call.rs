@@ -8,22 +8,23 @@ use crate::geometry::Axes;
 use crate::hearing::api::{HearRequest, HearingReason};
 use crate::hearing::call::each_heard;
 use crate::hearing::ear::{directional_gains, interaural_time_s};
-use crate::hearing::soundscape::{Heard, Listener};
+use crate::hearing::soundscape::Heard;
 use crate::math::bands::{level_db, product};
 use crate::math::random::{Draws, Purpose, time_key};
 use crate::world::Frame;
 
 pub fn localize(request: &HearRequest, context: &Context) -> Result<LocalizeResponse> {
     Ok(LocalizeResponse {
-        bearings: each_heard(request, context, |listener, heard| {
-            bearing(listener, heard, request.frame, (!request.predictable).then_some(request.seed))
+        bearings: each_heard(request, context, |heard| {
+            bearing(heard, request.frame, (!request.predictable).then_some(request.seed))
         })?,
     })
 }
 
 /// Without a seed, nothing is left to chance.
-pub fn bearing(listener: &Listener, heard: &Heard, frame: Frame, seed: Option<u64>) -> Bearing {
-    let (agent, Heard { sound, incoming, arrival, reason, .. }) = (listener.agent, *heard);
+pub fn bearing(heard: &Heard, frame: Frame, seed: Option<u64>) -> Bearing {
+    let Heard { listener, sound, incoming, arrival, reason, .. } = *heard;
+    let agent = listener.agent;
     let unheard = Bearing {
         agent: agent.id,
         sound: sound.id,
@@ -47,7 +48,7 @@ pub fn bearing(listener: &Listener, heard: &Heard, frame: Frame, seed: Option<u6
     let guess = Guess::new(&evidence, angles, arrival.distance_m, agent.distance_ratio, draws);
     let [left, right] = directional_gains(Axes::WORLD.direction(guess.angles))
         .map(|gain| product(&incoming.field, &gain).iter().sum::<f64>());
-    let noticed = heard.is_noticed(listener);
+    let noticed = heard.is_noticed();
     Bearing {
         azimuth: guess.angles.azimuth_deg,
         elevation: guess.angles.elevation_deg,
@@ -63,7 +64,7 @@ pub fn bearing(listener: &Listener, heard: &Heard, frame: Frame, seed: Option<u6
         kind: if noticed { sound.kind.clone() } else { String::new() },
         priority: if noticed { sound.priority } else { 0.0 },
         noticed,
-        intelligibility: heard.intelligibility(listener),
+        intelligibility: heard.intelligibility(),
         ..unheard
     }
 }

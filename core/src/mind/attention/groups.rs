@@ -1,68 +1,64 @@
-//! Pre-attentive groups by proximity, similarity and motion, and voluntary ones (Hill).
+//! Pre-attentive groups by proximity, similarity and motion, and voluntary ones.
+//!
+//! The rules and the default distance are Hill's. The other constants are Limen's own.
 
 use std::cmp::Reverse;
 
-use super::zoom_lens::{Glimpse, attention_capacity};
-use crate::base::reflect::{choice, record};
+use super::api::{Group, GroupChange};
+use super::zoom_lens::attention_capacity;
 use crate::geometry::{Bounds, Vec3};
-use crate::mind::events::AgentTick;
-use crate::state::{Attention, KnownGroup};
-use crate::world::{MOST_MEMBERS, metres_or};
+use crate::mind::glimpse::Glimpse;
+use crate::mind::tick::AgentTick;
+use crate::state::saved;
+use crate::world::MOST_MEMBERS;
 
 const GROUP_DISTANCE_M: f64 = 500.0;
 /// Things are alike while one is less than this many times the size of the other.
 const SIZE_RATIO: f64 = 2.0;
-/// They move alike while their velocities differ by less than this, or this share of the faster.
-const SPEED_DIFFERENCE: (f64, f64) = (1.0, 0.3);
+/// They move alike while their velocities differ by less than this, or than a share of the faster.
+const SPEED_DIFFERENCE_M_S: f64 = 1.0;
+const SPEED_DIFFERENCE_SHARE: f64 = 0.3;
 /// What is already one group holds together over this many times the distance and difference.
 const COHESION: f64 = 1.2;
 /// A group that is out of sight keeps its id for this long.
 const RECALL_S: f64 = 5.0;
+/// The share of attention's capacity that groups may take. The rest is left to individuals.
+const CAPACITY_SHARE: f64 = 0.75;
+/// A member that is nearer than this looks no larger.
+const NEAREST_M: f64 = 1.0;
 
-choice! {
-    /// What has just become of a group.
-    pub enum GroupChange {
-        /// It goes on.
-        None = "none",
-        /// It is new.
-        Formed = "formed",
-        /// It has broken away from the group `other`.
-        Split = "split",
-        /// It has taken in the group `other`.
-        Merged = "merged",
-    }
+/// The groups that an agent has lately seen, so that each keeps its id.
+#[derive(Clone, Debug, Default)]
+pub struct Grouping {
+    known: Vec<KnownGroup>,
+    /// The last id that a group was given.
+    last_id: i64,
 }
 
-record! {
-    /// Two or more things that one agent takes as one.
-    pub struct Group {
-        /// The agent's id.
-        agent: i64;
-        /// The agent's own number for it, which lasts. Voluntary groups count down from -1.
-        group: i64;
-        /// The mean of the members' positions.
-        center: [f64; 3];
-        /// The size of the box round those positions, along the frame's axes.
-        extent: [f64; 3];
-        /// The mean of their velocities.
-        velocity: [f64; 3];
-        /// How many of them show.
-        count: u32;
-        /// Their broad class, if they share one.
-        family: String;
-        /// What has just become of it.
-        change: GroupChange;
-        /// The group that `change` speaks of.
-        other: Option<i64>;
+/// A group, as it was last seen.
+#[derive(Clone, Debug)]
+struct KnownGroup {
+    id: i64,
+    members: Vec<i64>,
+    seen_s: f64,
+}
+
+impl Grouping {
+    pub fn restore(groups: Vec<saved::KnownGroup>, last_id: i64) -> Self {
+        let restore =
+            |saved::KnownGroup { id, members, seen_s }| KnownGroup { id, members, seen_s };
+        Self { known: groups.into_iter().map(restore).collect(), last_id }
+    }
+
+    pub fn save_into(&self, attention: &mut saved::Attention) {
+        let save = |KnownGroup { id, members, seen_s }| saved::KnownGroup { id, members, seen_s };
+        attention.groups = self.known.iter().cloned().map(save).collect();
+        attention.last_group = self.last_id;
     }
 }
 
 /// Gives each glimpse its group, and returns the groups that there is room for, by id.
-pub fn regroup(
-    glimpses: &mut [Glimpse],
-    attention: &mut Attention,
-    tick: &AgentTick,
-) -> Vec<Group> {
+pub fn regroup(glimpses: &mut [Glimpse], grouping: &mut Grouping, tick: &AgentTick) -> Vec<Group> {
     let index_of =
         |glimpses: &[Glimpse], id: &i64| glimpses.binary_search_by_key(id, Glimpse::id).ok();
     let mut groups = Vec::new();
@@ -75,23 +71,20 @@ pub fn regroup(
         groups.extend((!members.is_empty()).then(|| describe(id, &members, glimpses, tick)));
     }
 
-    attention.groups.retain(|cluster| tick.now_s - cluster.seen_s <= RECALL_S);
+    grouping.known.retain(|group| tick.now_s - group.seen_s <= RECALL_S);
     let mut before = vec![None; glimpses.len()];
     // The latest come first, and have the last word.
-    for cluster in attention.groups.iter().rev() {
-        cluster
+    for group in grouping.known.iter().rev() {
+        group
             .members
             .iter()
             .filter_map(|id| index_of(glimpses, id))
-            .for_each(|index| before[index] = Some(cluster.id));
+            .for_each(|index| before[index] = Some(group.id));
     }
-    let mut components = components(
-        glimpses,
-        &before,
-        metres_or(tick.frame, tick.task.group_distance, GROUP_DISTANCE_M),
-    );
-    // Groups leave a quarter of the capacity to individuals; the largest to the eye come first.
-    let room = attention_capacity(tick) * 3 / 4;
+    let mut components =
+        components(glimpses, &before, tick.metres_or(tick.task.group_distance, GROUP_DISTANCE_M));
+    // Where there are too many, the largest to the eye come first.
+    let room = (attention_capacity(tick) as f64 * CAPACITY_SHARE) as usize;
     groups.truncate(room);
     let prominence = |members: &Vec<usize>| {
         let wanted = tick.task.want_group.is_some()
@@ -102,7 +95,7 @@ pub fn regroup(
                 .iter()
                 .map(|&member| {
                     glimpses[member].look.target.body.radius()
-                        / glimpses[member].offset.norm().max(1.0)
+                        / glimpses[member].offset.norm().max(NEAREST_M)
                 })
                 .sum::<f64>()
                 .to_bits(),
@@ -117,7 +110,7 @@ pub fn regroup(
     let origins: Vec<Vec<i64>> =
         components.iter().map(|members| origins(members, &before)).collect();
     for (members, from) in components.iter().zip(&origins) {
-        let is_free = |id: &&i64| known.iter().all(|cluster| cluster.id != **id);
+        let is_free = |id: &&i64| known.iter().all(|group| group.id != **id);
         // A few who come over from a group that goes on do not make a merger.
         let taken_in = from
             .iter()
@@ -131,9 +124,9 @@ pub fn regroup(
                 taken_in,
             ),
             None => {
-                attention.last_group = attention.last_group.wrapping_add(1);
+                grouping.last_id = grouping.last_id.wrapping_add(1);
                 (
-                    attention.last_group,
+                    grouping.last_id,
                     if from.is_empty() { GroupChange::Formed } else { GroupChange::Split },
                     from.first().copied(),
                 )
@@ -152,10 +145,8 @@ pub fn regroup(
             seen_s: tick.now_s,
         });
     }
-    known.extend(
-        attention.groups.drain(..).filter(|cluster| !absorbed.contains(&cluster.id)).take(room),
-    );
-    attention.groups = known;
+    known.extend(grouping.known.drain(..).filter(|group| !absorbed.contains(&group.id)).take(room));
+    grouping.known = known;
     groups.sort_by_key(|group| group.group);
     groups
 }
@@ -175,7 +166,8 @@ fn components(glimpses: &[Glimpse], before: &[Option<i64>], distance_m: f64) -> 
         let slack = if before[a].is_some() && before[a] == before[b] { COHESION } else { 1.0 };
         let (a, b) = (glimpses[a].look.target, glimpses[b].look.target);
         let speed_difference = || {
-            SPEED_DIFFERENCE.0.max(SPEED_DIFFERENCE.1 * a.velocity.norm().max(b.velocity.norm()))
+            SPEED_DIFFERENCE_M_S
+                .max(SPEED_DIFFERENCE_SHARE * a.velocity.norm().max(b.velocity.norm()))
         };
         (a.body.centre - b.body.centre).norm() < slack * distance_m
             && (a.velocity - b.velocity).norm() < slack * speed_difference()

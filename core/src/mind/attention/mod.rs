@@ -1,9 +1,13 @@
 //! Attention as a zoom lens (Hill): groups by default, and individuals where attention is.
 
+mod api;
 mod groups;
+mod interest;
 mod salience;
 mod zoom_lens;
 
-pub use groups::{Group, GroupChange, regroup};
-pub use salience::{appraise, learn_interest};
-pub use zoom_lens::{Glimpse, select};
+pub use api::{Group, GroupChange};
+pub use groups::{Grouping, regroup};
+pub use interest::Interest;
+pub use salience::appraise;
+pub use zoom_lens::select_attended;

@@ -1,11 +1,15 @@
-//! Attention as a zoom lens (Hill): groups by default, and individuals where attention is.
+//! Shares attention's capacity among individuals, by salience and by nearness to the focus.
+//!
+//! The zoom lens is Hill's. Its constants are Limen's own.
 
 use crate::geometry::Vec3;
-use crate::mind::events::AgentTick;
-use crate::state::{Attention, Memory};
-use crate::vision::Look;
-use crate::world::{Behaviour, Level};
+use crate::mind::awareness::Awareness;
+use crate::mind::glimpse::Glimpse;
+use crate::mind::memory::Memory;
+use crate::mind::tick::AgentTick;
+use crate::world::Behaviour;
 
+/// Groups and individuals together.
 const DEFAULT_CAPACITY: u32 = 16;
 /// The lens falls to half this far from its middle.
 const LENS_RAD: f64 = 0.035;
@@ -14,57 +18,17 @@ const LENS_FLOOR: f64 = 0.5;
 /// What is already attended keeps its place against rivals up to this much stronger.
 const HOLD: f64 = 2.0;
 
-/// Something that the eyes deliver during one tick, whether or not it is attended.
-pub struct Glimpse<'a> {
-    /// Its level is eased for what is already watched, so that it does not flicker.
-    pub look: Look<'a>,
-    /// The level that the eyes allow, without that easing.
-    pub level: Level,
-    pub luck: f64,
-    /// From the eyes to the part that shows.
-    pub offset: Vec3,
-    pub group: Option<i64>,
-    /// How much it stands out by motion, contrast and colour; 1 is plain.
-    pub conspicuity: f64,
-    /// Its claim on attention, bottom-up and top-down together.
-    pub salience: f64,
-    /// Whether, as far as can be made out, it is what the task asks for.
-    pub wanted: bool,
-    pub attended: bool,
-}
-
-impl<'a> Glimpse<'a> {
-    pub fn new(look: Look<'a>, luck: f64, eye: Vec3) -> Self {
-        let (level, offset) = (look.resolution.level(luck), look.exposure.point - eye);
-        Self {
-            look,
-            level,
-            luck,
-            offset,
-            group: None,
-            conspicuity: 1.0,
-            salience: 0.0,
-            wanted: false,
-            attended: false,
-        }
-    }
-
-    pub fn id(&self) -> i64 {
-        self.look.target.entity.id
-    }
-}
-
 /// Groups and individuals that can be perceived at once.
 pub fn attention_capacity(tick: &AgentTick) -> usize {
     tick.task.attention_capacity.unwrap_or(DEFAULT_CAPACITY) as usize
 }
 
 /// Marks the individuals that get the room that `groups` leave. `focus` is a unit vector.
-pub fn select(
+pub fn select_attended(
     glimpses: &mut [Glimpse],
     groups: usize,
     focus: Vec3,
-    attention: &Attention,
+    awareness: &Awareness,
     memory: &Memory,
     tick: &AgentTick,
 ) {
@@ -75,7 +39,7 @@ pub fn select(
     let floor = if tick.task.behaviour == Behaviour::Search { 0.0 } else { LENS_FLOOR };
     let claim = |glimpse: &Glimpse| {
         let chord = (glimpse.offset.try_normalize(0.0).unwrap_or(focus) - focus).norm() / LENS_RAD;
-        let hold = if attention.encounter(glimpse.id()).is_some() { HOLD } else { 1.0 };
+        let hold = if awareness.encounter(glimpse.id()).is_some() { HOLD } else { 1.0 };
         glimpse.salience * hold * (floor + 1.0 / (1.0 + chord * chord))
     };
     let mut claims: Vec<(f64, usize)> = glimpses.iter().map(claim).zip(0..).collect();

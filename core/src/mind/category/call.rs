@@ -1,86 +1,21 @@
-//! Categorize: each agent sorts what it perceives into categories of its own (Lozano et al.).
+//! Categorize: presents each agent's samples to its network, in order.
 
 use std::collections::BTreeMap;
 
-use super::fuzzy_art::{FuzzyArt, Settings};
+use super::api::{Assignment, CategorizeRequest, CategorizeResponse, Category};
+use super::fuzzy_art::{ArtSettings, FuzzyArt, Resonance};
 use super::lower_bound::fewest_categories;
 use crate::base::error::{Result, Within, invalid};
 use crate::base::limits::{Limits, check_limit};
-use crate::base::reflect::{Record, record};
-use crate::base::validate::{between, positive, share};
+use crate::base::reflect::Record;
+use crate::base::validate::share;
 use crate::context::Context;
 use crate::runtime::cancellation::stop_if_cancelled;
-use crate::state::{Network, State};
-
-const MOST_FEATURES: f64 = 65_536.0;
-
-record! {
-    /// Presents samples, in order, to the Fuzzy ART networks of their agents.
-    pub struct CategorizeRequest {
-        /// One sample after another, each value from 0 to 1. With none, every network is read out.
-        features: Vec<f64>;
-        /// Values per sample.
-        width: u32 => |&width: &u32| between(0.0, MOST_FEATURES)(&width.into());
-        /// The id of each sample's agent, or one for all. Default: agent 0.
-        agent: Vec<i64>;
-        /// From an earlier reply. Default: nothing is learnt yet.
-        state: Vec<u8>;
-        /// The match that a category must reach, from 0 to 1. Default 0.75.
-        vigilance: f64 = 0.75 => share;
-        /// Larger values favour narrower categories. Default 0.001.
-        choice: f64 = 0.001 => positive(1e6);
-        /// Above 0, up to 1. Default 1.
-        learning_rate: f64 = 1.0 => positive(1.0);
-        /// Classifies without changing the networks.
-        freeze_learning: bool;
-    }
-}
-
-record! {
-    /// What became of one sample.
-    pub struct Assignment {
-        /// The agent's id.
-        agent: i64;
-        /// Counted from 0 for each agent; -1 for a novel sample while learning is frozen.
-        category: i64;
-        /// From 0 to 1. For a novel sample, the best match that fell short.
-        r#match: f64;
-        /// Whether no known category reached the vigilance.
-        novel: bool;
-    }
-}
-
-record! {
-    /// One category of one agent.
-    pub struct Category {
-        /// The agent's id.
-        agent: i64;
-        /// Its number.
-        category: i64;
-        /// Its share of the agent's samples in this call. Those above 0 are the short-term memory.
-        activity: f64;
-        /// How many samples it has ever learnt from.
-        samples: u64;
-        /// The low corner of its box, then 1 minus the high corner.
-        weights: Vec<f64>;
-    }
-}
-
-record! {
-    /// The answer to [`CategorizeRequest`].
-    pub struct CategorizeResponse {
-        /// One for each sample, in their order.
-        assignments: Vec<Assignment>;
-        /// Of the agents that had samples, sorted by agent and number.
-        categories: Vec<Category>;
-        /// For the next call.
-        state: Vec<u8>;
-    }
-}
+use crate::state::saved;
 
 pub fn categorize(request: &CategorizeRequest, context: &Context) -> Result<CategorizeResponse> {
     let count = sample_count(request, &context.limits)?;
-    let mut state = State::open(&request.state)?;
+    let mut state = saved::State::open(&request.state)?;
     let mut rows_by_agent = BTreeMap::<i64, Vec<usize>>::new();
     for row in 0..count {
         let agent = request.agent.get(row).or(request.agent.first()).copied().unwrap_or(0);
@@ -148,9 +83,9 @@ fn teach(
     request: &CategorizeRequest,
     agent: i64,
     rows: &[usize],
-    known: Option<&Network>,
+    known: Option<&saved::Network>,
     limits: &Limits,
-) -> Result<(Vec<Assignment>, Option<Network>)> {
+) -> Result<(Vec<Assignment>, Option<saved::Network>)> {
     let CategorizeRequest { width, vigilance, choice, learning_rate, .. } = *request;
     if let Some(network) = known.filter(|network| network.width != width) {
         return Err(invalid(format_args!(
@@ -160,12 +95,13 @@ fn teach(
         .within("features");
     }
     check_limit!(limits, categories, fewest_categories(request, rows, limits.categories))?;
-    let (width, settings) = (width as usize, Settings { vigilance, choice, learning_rate });
+    let (width, settings) = (width as usize, ArtSettings { vigilance, choice, learning_rate });
     let mut art = known.map_or_else(|| FuzzyArt::new(width), FuzzyArt::restore);
     let mut assignments = Vec::with_capacity(rows.len());
     for row in rows {
         stop_if_cancelled();
-        let (winner, r#match) = art.present(&request.features[row * width..][..width], settings);
+        let Resonance { winner, r#match } =
+            art.present(&request.features[row * width..][..width], settings);
         let category = match winner {
             _ if request.freeze_learning => winner,
             Some(category) => {
@@ -187,7 +123,7 @@ fn teach(
     Ok((assignments, art.save()))
 }
 
-fn read_out(agent: i64, network: &Network, assignments: &[Assignment]) -> Vec<Category> {
+fn read_out(agent: i64, network: &saved::Network, assignments: &[Assignment]) -> Vec<Category> {
     let mut wins = vec![0usize; network.samples.len()];
     assignments
         .iter()

@@ -5,22 +5,33 @@
 
 use fearless_simd::{Level as SimdLevel, dispatch};
 
-use crate::state::Network;
+use crate::state::saved;
 
+/// The choice parameter, which need only be small and above zero. Limen's own.
+pub const DEFAULT_CHOICE: f64 = 0.001;
 /// Categories are screened this many at a time, one to a vector lane.
 const BLOCK: usize = 16;
 /// The whole number that stands for 1, and how many such can be summed in 16 bits.
 const STEPS: f64 = 1000.0;
 const TERMS: usize = 64;
 
-#[derive(Clone, Copy)]
-pub struct Settings {
+#[derive(Clone, Copy, Debug)]
+pub struct ArtSettings {
     pub vigilance: f64,
     pub choice: f64,
     pub learning_rate: f64,
 }
 
-#[derive(Default)]
+/// How a sample fared against the categories.
+#[derive(Debug, PartialEq)]
+pub struct Resonance {
+    /// None where no category reaches the vigilance.
+    pub winner: Option<usize>,
+    /// That of the winner, or else the best that fell short.
+    pub r#match: f64,
+}
+
+#[derive(Clone, Debug, Default)]
 pub struct FuzzyArt {
     width: usize,
     /// By category, then by complement-coded feature.
@@ -52,7 +63,7 @@ impl FuzzyArt {
         Self { width, ..Self::default() }
     }
 
-    pub fn restore(network: &Network) -> Self {
+    pub fn restore(network: &saved::Network) -> Self {
         let mut art = Self::new(network.width as usize);
         art.weights.clone_from(&network.weights);
         art.samples.clone_from(&network.samples);
@@ -61,9 +72,9 @@ impl FuzzyArt {
     }
 
     /// None while nothing has been learnt.
-    pub fn save(self) -> Option<Network> {
+    pub fn save(self) -> Option<saved::Network> {
         let Self { width, weights, samples, .. } = self;
-        (!samples.is_empty()).then_some(Network { width: width as u32, weights, samples })
+        (!samples.is_empty()).then_some(saved::Network { width: width as u32, weights, samples })
     }
 
     pub fn len(&self) -> usize {
@@ -93,9 +104,8 @@ impl FuzzyArt {
         pairs.fold(0.0, |sum, (&input, &weight)| sum + lesser(input, weight))
     }
 
-    /// Takes a sample in hand. Gives the category that resonates with it, and its match; or None,
-    /// and the best match that fell short.
-    pub fn present(&mut self, features: &[f64], settings: Settings) -> (Option<usize>, f64) {
+    /// Takes a sample in hand. Nothing is learnt yet.
+    pub fn present(&mut self, features: &[f64], settings: ArtSettings) -> Resonance {
         dispatch!(SimdLevel::new(), _simd => self.screen(features));
         let width = self.width as f64;
         let least = (settings.vigilance * width * STEPS) as u32;
@@ -122,7 +132,7 @@ impl FuzzyArt {
                 }
             }
         }
-        (winner, best_overlap / width)
+        Resonance { winner, r#match: best_overlap / width }
     }
 
     #[inline(always)]
@@ -189,13 +199,16 @@ mod tests {
             for _ in 0..400 {
                 let features: Vec<f64> = (0..width).map(|_| random.random()).collect();
                 let found =
-                    art.present(&features, Settings { vigilance, choice, learning_rate: 1.0 });
+                    art.present(&features, ArtSettings { vigilance, choice, learning_rate: 1.0 });
                 let matches: Vec<f64> = art.matches().collect();
                 let merit = |&it: &usize| art.overlap(it) / (choice + art.sizes[it]);
                 let fitting = (0..art.len()).rev().filter(|&it| matches[it] >= vigilance);
                 let winner = fitting.max_by(|a, b| merit(a).total_cmp(&merit(b)));
                 let best = matches.iter().copied().fold(0.0, f64::max);
-                assert_eq!(found, (winner, winner.map_or(best, |it| matches[it])));
+                assert_eq!(
+                    found,
+                    Resonance { winner, r#match: winner.map_or(best, |it| matches[it]) }
+                );
                 match winner {
                     Some(category) => art.learn(category, 0.5),
                     None => _ = art.commit(),

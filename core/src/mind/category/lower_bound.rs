@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::call::CategorizeRequest;
+use super::api::CategorizeRequest;
 
 /// Far more than rounding can add to a match.
 const SLACK: f64 = 1e-9;

@@ -1,8 +1,10 @@
 //! Categorize: each agent sorts what it perceives into categories of its own (Lozano et al.).
 
+mod api;
 mod call;
 mod fuzzy_art;
 mod lower_bound;
 
-pub use call::{Assignment, CategorizeRequest, CategorizeResponse, Category, categorize};
-pub use fuzzy_art::{FuzzyArt, Settings};
+pub use api::{Assignment, CategorizeRequest, CategorizeResponse, Category};
+pub use call::categorize;
+pub use fuzzy_art::{ArtSettings, DEFAULT_CHOICE, FuzzyArt};

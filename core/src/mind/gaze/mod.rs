@@ -1,8 +1,13 @@
 //! Where the eyes go next, and how eyes, head and body get there (Hill).
 
+mod api;
 mod behaviour;
 mod control;
 mod motor;
+mod scanpath;
+mod situation;
 
-pub use control::{GazeCause, Glance, Situation};
+pub use api::{GazeCause, Glance};
+pub use control::{Gaze, Orientation};
 pub use motor::Stance;
+pub use situation::Situation;

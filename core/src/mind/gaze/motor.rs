@@ -1,16 +1,35 @@
-//! How eyes, head and body move to an aim. The pose is a function of time, not a sum of steps, so
-//! the tick rate does not shape it. The aim is a point in the world, which keeps the eyes still
-//! while the head turns.
+//! How eyes, head and body move to an aim.
+//!
+//! The pose is a function of time, not a sum of steps, so the tick rate does not shape it. The aim
+//! is a point in the world, which keeps the eyes still while the head turns. Constants without a
+//! source are Limen's own.
 
 use crate::geometry::{Angles, Axes, Vec3, angle_between_deg, wrap_deg};
-use crate::state::GazeShift;
+use crate::mind::tick::AgentTick;
+use crate::state::saved;
 
-/// The head joins in beyond this angle, and covers this share of the excess (Stahl 1999).
-const HEAD_JOINS: (f64, f64) = (15.0, 0.77);
+/// The head joins in beyond this angle (Stahl 1999).
+const HEAD_JOINS_DEG: f64 = 15.0;
+/// It covers this share of the excess (Stahl 1999).
+const HEAD_SHARE: f64 = 0.77;
+/// It starts this long after the eyes.
 const HEAD_LAG_S: f64 = 0.03;
+/// A turn of the head takes this long, and longer for each degree.
+const HEAD_TURN_S: f64 = 0.25;
+const HEAD_TURN_S_PER_DEG: f64 = 0.0025;
+/// Likewise for a saccade: a line through those of Larsson, Nyström & Stridh (2013).
+const SACCADE_S: f64 = 0.017;
+const SACCADE_S_PER_DEG: f64 = 0.0028;
+/// The gain of pursuit is a line through 0.98 at 10°/s and 0.75 at 60°/s.
+const PURSUIT_GAIN_AT_REST: f64 = 1.026;
+const PURSUIT_GAIN_LOST_PER_DEG_S: f64 = 0.0046;
+const LEAST_PURSUIT_GAIN: f64 = 0.5;
+const FASTEST_PURSUIT_DEG_S: f64 = 100.0;
+/// How far the eyes can turn in the head.
 const EYE_RANGE_DEG: f64 = 50.0;
 /// The head turns until the eyes are no further out than this.
 const EYE_COMFORT_DEG: f64 = 40.0;
+/// How far the head can turn on the body.
 const NECK_RANGE_DEG: f64 = 75.0;
 /// Past this, a thing is behind, and which way round to it is a matter of history.
 const BEHIND_DEG: f64 = 150.0;
@@ -21,6 +40,16 @@ pub struct Stance {
     pub position: Vec3,
     pub body: Angles,
     pub fixed_body: bool,
+}
+
+impl Stance {
+    pub fn of(tick: &AgentTick) -> Self {
+        Self {
+            position: tick.position,
+            body: Axes::WORLD.angles(tick.agent.head(tick.frame).forward),
+            fixed_body: tick.task.fixed_body,
+        }
+    }
 }
 
 /// Directions in the world's axes.
@@ -38,13 +67,8 @@ impl Pose {
     }
 }
 
-/// A line through the saccades of Larsson, Nyström & Stridh (2013).
-fn saccade_duration_s(amplitude_deg: f64) -> f64 {
-    0.017 + 0.0028 * amplitude_deg
-}
-
 fn head_share_deg(offset_deg: f64, stance: &Stance) -> f64 {
-    let turn_deg = (HEAD_JOINS.1 * (offset_deg.abs() - HEAD_JOINS.0))
+    let turn_deg = (HEAD_SHARE * (offset_deg.abs() - HEAD_JOINS_DEG))
         .max(offset_deg.abs() - EYE_COMFORT_DEG)
         .max(0.0);
     turn_deg.min(if stance.fixed_body { NECK_RANGE_DEG } else { 180.0 }).copysign(offset_deg)
@@ -54,6 +78,20 @@ fn ease(from: f64, to: f64, share: f64) -> f64 {
     // Written so that 0 / 0, a movement that takes no time, counts as finished.
     let t = if share < 1.0 { share.max(0.0) } else { 1.0 };
     from + (to - from) * t * t * (3.0 - 2.0 * t)
+}
+
+/// The latest movement of eyes and head. Its angles are where they set off, in the world's axes.
+#[derive(Clone, Copy, Debug)]
+pub struct GazeShift {
+    pub start_s: f64,
+    eye_azimuth_deg: f32,
+    eye_elevation_deg: f32,
+    head_azimuth_deg: f32,
+    head_elevation_deg: f32,
+    pub saccade_s: f32,
+    head_turn_s: f32,
+    /// Which way round it goes to what is behind.
+    leftward: bool,
 }
 
 impl GazeShift {
@@ -73,8 +111,8 @@ impl GazeShift {
             eye_elevation_deg: pose.eye.elevation_deg as f32,
             head_azimuth_deg: pose.head.azimuth_deg as f32,
             head_elevation_deg: pose.head.elevation_deg as f32,
-            saccade_s: saccade_duration_s(amplitude_deg) as f32,
-            head_turn_s: (0.25 + 0.0025 * turn_deg.min(180.0)) as f32,
+            saccade_s: (SACCADE_S + SACCADE_S_PER_DEG * amplitude_deg) as f32,
+            head_turn_s: (HEAD_TURN_S + HEAD_TURN_S_PER_DEG * turn_deg.min(180.0)) as f32,
             leftward: if head_deg.abs() > NECK_RANGE_DEG {
                 head_deg > 0.0
             } else {
@@ -135,7 +173,39 @@ impl GazeShift {
     }
 }
 
-/// The share of a target's speed that the eyes match: 0.98 at 10°/s and 0.75 at 60°/s, up to 100°/s.
+/// The share of a target's speed that the eyes match.
 pub fn pursuit_gain(speed_deg_s: f64) -> f64 {
-    (1.026 - 0.0046 * speed_deg_s).clamp(0.5, 1.0).min(100.0 / speed_deg_s)
+    (PURSUIT_GAIN_AT_REST - PURSUIT_GAIN_LOST_PER_DEG_S * speed_deg_s)
+        .clamp(LEAST_PURSUIT_GAIN, 1.0)
+        .min(FASTEST_PURSUIT_DEG_S / speed_deg_s)
+}
+
+impl From<saved::GazeShift> for GazeShift {
+    fn from(shift: saved::GazeShift) -> Self {
+        Self {
+            start_s: shift.start_s,
+            eye_azimuth_deg: shift.eye_azimuth_deg,
+            eye_elevation_deg: shift.eye_elevation_deg,
+            head_azimuth_deg: shift.head_azimuth_deg,
+            head_elevation_deg: shift.head_elevation_deg,
+            saccade_s: shift.saccade_s,
+            head_turn_s: shift.head_turn_s,
+            leftward: shift.leftward,
+        }
+    }
+}
+
+impl From<GazeShift> for saved::GazeShift {
+    fn from(shift: GazeShift) -> Self {
+        Self {
+            start_s: shift.start_s,
+            eye_azimuth_deg: shift.eye_azimuth_deg,
+            eye_elevation_deg: shift.eye_elevation_deg,
+            head_azimuth_deg: shift.head_azimuth_deg,
+            head_elevation_deg: shift.head_elevation_deg,
+            saccade_s: shift.saccade_s,
+            head_turn_s: shift.head_turn_s,
+            leftward: shift.leftward,
+        }
+    }
 }

@@ -1,22 +1,17 @@
 //! The request and reply of Remember.
 
-use std::collections::BTreeMap;
-
-use crate::base::error::{Result, Within, invalid};
-use crate::base::limits::{Limits, check_limit};
-use crate::base::reflect::{Record, choice, record};
+use crate::base::error::Result;
+use crate::base::reflect::{choice, record};
 use crate::base::validate::{
     between, each, instant, length, optional, priority, share, text, time_span, up_to, valid,
     vector,
 };
-use crate::hearing::HearingReason;
 use crate::hearing::localization::Bearing;
-use crate::state::{Fact, Memory, State, Track, check_time, restored, stored};
 use crate::vision::Sighting;
 use crate::world::{Attribute, Frame, Level, MOST_ATTRIBUTES};
 
 const LARGEST_CAPACITY: f64 = 100_000.0;
-/// The error of direction at which a heard position has a precision of one half.
+/// The error of direction at which a heard position has a precision of one half. Limen's own.
 const HALF_PRECISION_DEG: f64 = 2.0;
 
 choice! {
@@ -161,92 +156,12 @@ record! {
     }
 }
 
-pub fn remember(request: &RememberRequest, limits: &Limits) -> Result<RememberResponse> {
-    check_limit!(
-        limits,
-        rows,
-        request.sightings.len() + request.bearings.len() + request.percepts.len()
-    )?;
-    request.validate()?;
-    let RememberRequest { frame, time, .. } = *request;
-    let mut state = State::open(&request.state)?;
-    let mut fresh = fresh_tracks(request)?;
-    for &agent in fresh.keys() {
-        state.agents.entry(agent).or_default().memory.get_or_insert_with(|| Memory::new(time));
-    }
-    let mut response = RememberResponse::default();
-    for (&agent, mind) in &mut state.agents {
-        let Some(memory) = &mut mind.memory else { continue };
-        check_time(time, agent, memory.time_s)?;
-        memory.capacity = request.capacity.unwrap_or(memory.capacity);
-        memory.retention_s = request.retention.unwrap_or(memory.retention_s);
-        let mut forget = |track: &Track, reason| {
-            response.forgotten.push(Forgetting {
-                agent,
-                subject: track.subject,
-                sensor: restored(track.sensor),
-                reason,
-            });
-        };
-        memory.expire(time, &mut forget);
-        for track in fresh.remove(&agent).unwrap_or_default().into_values() {
-            memory.store(track);
-        }
-        memory.evict(|_| false, &mut forget);
-        response.records.extend(memory.tracks.iter().map(|track| track.row(agent, time, frame)));
-    }
-    response.forgotten.sort_by_key(|row| (row.agent, row.subject, row.sensor));
-    response.state = state.seal();
-    Ok(response)
-}
-
 pub fn valid_capacity(records: &u32) -> Result<()> {
     between(1.0, LARGEST_CAPACITY)(&(*records).into())
 }
 
-type Tracks = BTreeMap<(i64, u32), Track>;
-
-/// The percepts of a request, by agent.
-fn fresh_tracks(request: &RememberRequest) -> Result<BTreeMap<i64, Tracks>> {
-    // Of several events of one sound, the latest is kept.
-    let mut bearings: Vec<_> = request
-        .bearings
-        .iter()
-        .enumerate()
-        .filter(|(_, row)| row.reason == HearingReason::Heard)
-        .collect();
-    bearings.sort_by(|(_, a), (_, b)| {
-        (a.agent, a.sound).cmp(&(b.agent, b.sound)).then(b.start.total_cmp(&a.start))
-    });
-    bearings.dedup_by(|(_, earlier), (_, later)| {
-        (earlier.agent, earlier.sound) == (later.agent, later.sound) && earlier.start < later.start
-    });
-
-    let seen = request.sightings.iter().enumerate().filter(|(_, row)| row.level > Level::Unseen);
-    let seen = seen.map(|(row, sighting)| ("sightings", row, Percept::seen(sighting)));
-    let heard =
-        bearings.into_iter().map(|(row, bearing)| ("bearings", row, Percept::heard(bearing)));
-    let given = request
-        .percepts
-        .iter()
-        .enumerate()
-        .map(|(row, percept)| ("percepts", row, percept.clone()));
-    let mut fresh = BTreeMap::<i64, Tracks>::new();
-    for (list, row, percept) in seen.chain(heard).chain(given) {
-        let (agent, track) = (percept.agent, percept.into_track(request.time, request.frame));
-        if let Some(twin) = fresh.entry(agent).or_default().insert(track.key(), track) {
-            return Err(invalid(format_args!(
-                "duplicate: agent {agent} perceives subject {} twice by one sensor",
-                twin.subject
-            )))
-            .within_row(list, row);
-        }
-    }
-    Ok(fresh)
-}
-
 impl Percept {
-    fn seen(sighting: &Sighting) -> Self {
+    pub(super) fn seen(sighting: &Sighting) -> Self {
         let Sighting {
             agent,
             entity,
@@ -290,51 +205,6 @@ impl Percept {
             kind,
             sound_level: level,
             ..Self::default()
-        }
-    }
-
-    pub(crate) fn into_track(self, time_s: f64, frame: Frame) -> Track {
-        Track {
-            subject: self.subject,
-            sensor: stored(self.sensor),
-            position_m: frame.vector_in(self.position).into(),
-            time_s,
-            precision: self.precision,
-            priority: self.priority,
-            level: stored(self.level),
-            kind: self.kind,
-            team: self.team,
-            facts: self.attributes.into_iter().map(Fact::from).collect(),
-            sound_level_db: self.sound_level,
-            velocity_m_s: (self.velocity != [0.0; 3])
-                .then(|| frame.vector_in(self.velocity).into()),
-            uncertainty_m: frame.length_in(self.uncertainty).min(1e12) as f32,
-            ..Track::default()
-        }
-    }
-}
-
-impl Track {
-    pub fn row(&self, agent: i64, time_s: f64, frame: Frame) -> Recollection {
-        Recollection {
-            agent,
-            subject: self.subject,
-            sensor: restored(self.sensor),
-            position: frame.vector_out(self.position_m.into()),
-            precision: self.precision_at(time_s),
-            priority: self.priority,
-            age: time_s - self.time_s,
-            level: restored(self.level),
-            kind: self.kind.clone(),
-            team: self.team.clone(),
-            attributes: self.facts.iter().map(Attribute::from).collect(),
-            sound_level: self.sound_level_db,
-            velocity: frame.vector_out(self.velocity()),
-            predicted: frame.vector_out(self.predicted_at(time_s)),
-            uncertainty: frame.length_out(self.uncertainty_at(time_s)),
-            hearsay: self.teller.is_some(),
-            teller: self.teller,
-            sound: self.sound,
         }
     }
 }

@@ -5,12 +5,15 @@
 //! sounds could lead a track anywhere.
 
 use super::api::Sensor;
+use super::store::Memory;
+use super::track::{Estimate, Lead, Track};
 use crate::geometry::{Axes, Vec3, wrap_deg};
 use crate::hearing::localization::{DISTANCE_SCATTER, typical_distance_m};
-use crate::state::{Lead, Memory, Track, stored};
 
-/// In standard deviations, over azimuth, elevation and distance together. It passes 97% of true pairs.
+/// In standard deviations, over azimuth, elevation and distance together. It passes 97% of true
+/// pairs. Limen's own.
 const GATE: f64 = 3.0;
+/// About midway in the range that Localize gives, from quiet to strong noise. Limen's own.
 const ELEVATION_ERROR_DEG: f64 = 15.0;
 /// With more doubt than this share of its distance, a track's gate takes in the listener itself,
 /// so it could explain any sound.
@@ -29,9 +32,9 @@ pub struct Clue {
 impl Clue {
     /// The squared Mahalanobis distance to a track.
     fn misfit(&self, track: &Track, time_s: f64) -> f64 {
-        let (place, doubt_m) = track.reckoned_at(time_s);
+        let Estimate { position, uncertainty_m: doubt_m } = track.reckoned_at(time_s);
         let heard = self.position - self.listener;
-        let tracked = place + Vec3::z() * f64::from(track.height_m) - self.listener;
+        let tracked = position + Vec3::z() * f64::from(track.height_m) - self.listener;
         if doubt_m >= VAGUEST * tracked.norm() {
             return f64::INFINITY;
         }
@@ -52,31 +55,30 @@ impl Clue {
     }
 }
 
-impl Memory {
-    /// The subject of the track that fits best, if any fits. One that is out of sight gets a lead
-    /// towards the bearing; the ear's distance is too poor to add anything. What was seen, and
-    /// when, stays as it was.
-    pub fn fuse(&mut self, clue: &Clue, time_s: f64) -> Option<i64> {
-        let tracks = self.tracks.iter_mut().filter(|track| track.sensor == stored(Sensor::Sight));
-        let fits = tracks
-            .map(|track| (clue.misfit(track, time_s), track))
-            .filter(|(misfit, _)| *misfit <= GATE * GATE);
-        let (_, track) = fits.min_by(|a, b| a.0.total_cmp(&b.0))?;
-        (track.sound, track.lead) = (Some(clue.sound), None);
-        let (predicted, doubt_m) = track.reckoned_at(time_s);
-        let range_m = (predicted - clue.listener).xy().norm();
-        let error_m = range_m * clue.azimuth_error_deg.to_radians();
-        if doubt_m > error_m
-            && let Some(bearing) = (clue.position - clue.listener).xy().try_normalize(0.0)
-        {
-            let gain = doubt_m * doubt_m / (doubt_m * doubt_m + error_m * error_m);
-            let on_bearing = (clue.listener.xy() + bearing * range_m).push(predicted.z);
-            track.lead = Some(Lead {
-                position_m: predicted.lerp(&on_bearing, gain).into(),
-                time_s,
-                uncertainty_m: (doubt_m * (1.0 - gain / 2.0).sqrt()) as f32,
-            });
-        }
-        Some(track.subject)
+/// The subject of the track that fits best, if any fits. One that is out of sight gets a lead
+/// towards the bearing; the ear's distance is too poor to add anything. What was seen, and
+/// when, stays as it was.
+pub fn fuse(memory: &mut Memory, clue: &Clue, time_s: f64) -> Option<i64> {
+    let tracks = memory.tracks.iter_mut().filter(|track| track.sensor == Sensor::Sight);
+    let fits = tracks
+        .map(|track| (clue.misfit(track, time_s), track))
+        .filter(|(misfit, _)| *misfit <= GATE * GATE);
+    let (_, track) = fits.min_by(|a, b| a.0.total_cmp(&b.0))?;
+    (track.sound, track.lead) = (Some(clue.sound), None);
+    let Estimate { position: predicted, uncertainty_m: doubt_m } = track.reckoned_at(time_s);
+    let range_m = (predicted - clue.listener).xy().norm();
+    let error_m = range_m * clue.azimuth_error_deg.to_radians();
+    if doubt_m > error_m
+        && let Some(bearing) = (clue.position - clue.listener).xy().try_normalize(0.0)
+    {
+        let gain = doubt_m * doubt_m / (doubt_m * doubt_m + error_m * error_m);
+        let on_bearing = (clue.listener.xy() + bearing * range_m).push(predicted.z);
+        track.lead = Some(Lead {
+            position: predicted.lerp(&on_bearing, gain),
+            time_s,
+            // A bearing narrows only one of the two horizontal axes.
+            uncertainty_m: (doubt_m * (1.0 - gain / 2.0).sqrt()) as f32,
+        });
     }
+    Some(track.subject)
 }

@@ -1,16 +1,22 @@
-//! The rules by which records enter, fade and leave.
+//! One agent's tracks, and the rules by which they enter and leave.
 
 use super::api::{ForgettingReason, Sensor};
-use crate::geometry::Vec3;
-use crate::state::{Memory, Track, stored};
-use crate::world::MOST_ATTRIBUTES;
+use super::track::{Track, TrackKey};
+use crate::state::saved;
 
+/// The defaults are Limen's own.
 const DEFAULT_CAPACITY: u32 = 32;
 const DEFAULT_RETENTION_S: f64 = 30.0;
-/// A thing that is out of sight is taken to keep its velocity for this long, and then to stop.
-const PREDICTION_S: f64 = 5.0;
-/// It may stray from that at a walking pace, plus half its own speed.
-const STRAYING_M_S: f64 = 1.0;
+
+#[derive(Clone, Debug)]
+pub struct Memory {
+    /// Of the last call.
+    pub time_s: f64,
+    pub capacity: u32,
+    pub retention_s: f64,
+    /// By key.
+    pub tracks: Vec<Track>,
+}
 
 impl Memory {
     pub fn new(time_s: f64) -> Self {
@@ -20,6 +26,12 @@ impl Memory {
             retention_s: DEFAULT_RETENTION_S,
             tracks: Vec::new(),
         }
+    }
+
+    /// Takes the settings that a request gives, and keeps the others.
+    pub fn configure(&mut self, capacity: Option<u32>, retention_s: Option<f64>) {
+        self.capacity = capacity.unwrap_or(self.capacity);
+        self.retention_s = retention_s.unwrap_or(self.retention_s);
     }
 
     /// Moves on to `time_s`, and drops the records whose time is up.
@@ -32,10 +44,10 @@ impl Memory {
     }
 
     pub fn find(&self, sensor: Sensor, subject: i64) -> Option<&Track> {
-        self.index_of((subject, stored(sensor))).ok().map(|index| &self.tracks[index])
+        self.index_of((subject, sensor)).ok().map(|index| &self.tracks[index])
     }
 
-    pub fn index_of(&self, key: (i64, u32)) -> Result<usize, usize> {
+    pub fn index_of(&self, key: TrackKey) -> Result<usize, usize> {
         self.tracks.binary_search_by_key(&key, Track::key)
     }
 
@@ -71,75 +83,20 @@ impl Memory {
     }
 }
 
-impl Track {
-    pub fn key(&self) -> (i64, u32) {
-        (self.subject, self.sensor)
-    }
-
-    pub fn expiry_s(&self, retention_s: f64) -> f64 {
-        self.time_s + retention_s * (1.0 + self.priority)
-    }
-
-    pub fn velocity(&self) -> Vec3 {
-        self.velocity_m_s.map_or(Vec3::zeros(), Vec3::from)
-    }
-
-    /// Where it would be by its own motion, with no help from a lead, and the doubt of that.
-    pub fn reckoned_at(&self, time_s: f64) -> (Vec3, f64) {
-        (self.carried_to(time_s), self.strayed_m(self.uncertainty_m, time_s - self.time_s))
-    }
-
-    fn carried_to(&self, time_s: f64) -> Vec3 {
-        Vec3::from(self.position_m) + self.velocity() * (time_s - self.time_s).min(PREDICTION_S)
-    }
-
-    fn strayed_m(&self, from_m: f32, elapsed_s: f64) -> f64 {
-        libm::hypot(from_m.into(), (STRAYING_M_S + self.velocity().norm() / 2.0) * elapsed_s)
-    }
-
-    pub fn predicted_at(&self, time_s: f64) -> Vec3 {
-        let carried = self.carried_to(time_s);
-        self.lead.map_or(carried, |lead| {
-            Vec3::from(lead.position_m) + (carried - self.carried_to(lead.time_s))
-        })
-    }
-
-    /// When it was last perceived, and then when it was last taken to be heard.
-    pub fn freshness(&self) -> (f64, Option<f64>) {
-        (self.time_s, self.lead.map(|lead| lead.time_s))
-    }
-
-    /// Where to look for it.
-    pub fn aim_at(&self, time_s: f64) -> Vec3 {
-        self.predicted_at(time_s) + Vec3::z() * f64::from(self.height_m)
-    }
-
-    pub fn uncertainty_at(&self, time_s: f64) -> f64 {
-        match self.lead {
-            Some(lead) => self.strayed_m(lead.uncertainty_m, time_s - lead.time_s),
-            None => self.strayed_m(self.uncertainty_m, time_s - self.time_s),
+impl From<saved::Memory> for Memory {
+    fn from(saved::Memory { time_s, capacity, retention_s, tracks }: saved::Memory) -> Self {
+        Self {
+            time_s,
+            capacity,
+            retention_s,
+            tracks: tracks.into_iter().map(Track::from).collect(),
         }
     }
+}
 
-    /// Falls as a power of time, with the exponent of ACT-R's base-level decay.
-    pub fn precision_at(&self, time_s: f64) -> f64 {
-        self.precision / (1.0 + (time_s - self.time_s)).sqrt()
-    }
-
-    /// A poorer look updates where a thing is, but does not unlearn what it is.
-    fn refresh(&mut self, mut fresh: Self) {
-        for (known, new) in [(&mut self.kind, &mut fresh.kind), (&mut self.team, &mut fresh.team)] {
-            if new.is_empty() {
-                std::mem::swap(known, new);
-            }
-        }
-        self.facts.retain(|known| fresh.facts.iter().all(|new| new.name != known.name));
-        self.facts.append(&mut fresh.facts);
-        fresh.facts = self.facts.split_off(self.facts.len().saturating_sub(MOST_ATTRIBUTES));
-        *self = Self {
-            priority: self.priority.max(fresh.priority),
-            level: self.level.max(fresh.level),
-            ..fresh
-        };
+impl From<&Memory> for saved::Memory {
+    fn from(memory: &Memory) -> Self {
+        let Memory { time_s, capacity, retention_s, ref tracks } = *memory;
+        Self { time_s, capacity, retention_s, tracks: tracks.iter().map(Into::into).collect() }
     }
 }

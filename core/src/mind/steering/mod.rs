@@ -1,10 +1,12 @@
 //! Steer: towards a goal, round what is perceived, and wider of what has led to collisions
 //! (Lozano et al.).
 
+mod api;
 mod call;
 mod layers;
 mod navigator;
 mod obstacles;
 
-pub use call::{Heading, Observation, SteerRequest, SteerResponse, steer};
-pub use navigator::step;
+pub use api::{Heading, Observation, SteerRequest, SteerResponse};
+pub use call::steer;
+pub use navigator::{Navigator, Step};

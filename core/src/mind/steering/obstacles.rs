@@ -1,17 +1,21 @@
-//! The obstacles round an agent, as observation vectors (Lozano et al.). All is seen from above.
+//! The obstacles round an agent, seen from above, as the observation vectors of Lozano et al.
+//!
+//! The constants are Limen's own.
 
 use nalgebra::Vector2;
 
 use crate::geometry::{Cuboid, Segment, Vec3, wrap_deg};
 use crate::mind::conditioning::Stimulus;
-use crate::mind::events::AgentTick;
+use crate::mind::tick::AgentTick;
 use crate::scene::PlacedScenes;
-use crate::vision::{Eye, Look};
-use crate::world::{Level, metres_or};
+use crate::vision::{Eye, Look, Viewpoint};
+use crate::world::Level;
 
 pub type Vec2 = Vector2<f64>;
 
+/// In a whole turn.
 const RAYS: usize = 96;
+/// The default.
 const EYE_HEIGHT_M: f64 = 1.65;
 /// What is lower than this share of the eyes' height is stepped over.
 const STEP_SHARE: f64 = 0.2;
@@ -20,7 +24,10 @@ const FELT_M: f64 = 1.5;
 /// Neighbouring rays whose ends are further apart than this have met different obstacles.
 const GAP_M: f64 = 1.0;
 /// An outline is marked by points this far apart, or by this many along a longer side.
-const OUTLINE: (f64, f64) = (0.2, 64.0);
+const OUTLINE_SPACING_M: f64 = 0.2;
+const MOST_POINTS_A_SIDE: f64 = 64.0;
+/// The size that is halfway up the scale of its feature.
+const HALF_SIZE_M: f64 = 2.0;
 /// A moving thing is avoided where it will be after this long, too.
 const FORESIGHT_S: f64 = 0.7;
 
@@ -82,7 +89,7 @@ impl SensedObstacle {
         [
             aspect.azimuth_deg / 360.0 + 0.5,
             (aspect.distance_m / range_m).min(1.0),
-            aspect.size_m / (aspect.size_m + 2.0),
+            aspect.size_m / (aspect.size_m + HALF_SIZE_M),
             red,
             green,
             blue,
@@ -94,12 +101,11 @@ impl SensedObstacle {
 /// The entities that are seen, then the level and its boxes, within `range_m`.
 pub fn sense_obstacles<'a>(
     looks: impl Iterator<Item = &'a Look<'a>>,
-    scenes: &PlacedScenes,
-    eye: &Eye,
+    viewpoint: Viewpoint,
     range_m: f64,
     tick: &AgentTick,
 ) -> Vec<SensedObstacle> {
-    let eye_height_m = metres_or(tick.frame, tick.task.eye_height, EYE_HEIGHT_M);
+    let eye_height_m = tick.metres_or(tick.task.eye_height, EYE_HEIGHT_M);
     let knee = tick.position - Vec3::z() * ((1.0 - STEP_SHARE) * eye_height_m);
     let in_the_way = |look: &&Look| {
         let bounds = look.target.body.bounds();
@@ -110,7 +116,12 @@ pub fn sense_obstacles<'a>(
     };
     let mut obstacles: Vec<SensedObstacle> =
         looks.filter(in_the_way).map(|look| from_entity(look, tick.position)).collect();
-    obstacles.extend(from_scenes(scenes, eye, [knee, tick.position], range_m));
+    obstacles.extend(from_scenes(
+        viewpoint.view.scenes,
+        viewpoint.eye,
+        [knee, tick.position],
+        range_m,
+    ));
     obstacles
 }
 
@@ -143,7 +154,7 @@ fn outline(body: &Cuboid) -> impl Iterator<Item = Vec3> {
     });
     (0..4).flat_map(move |side| {
         let edge = Segment { from: corners[side], to: corners[(side + 1) % 4] };
-        let count = (edge.span().norm() / OUTLINE.0).ceil().clamp(1.0, OUTLINE.1);
+        let count = (edge.span().norm() / OUTLINE_SPACING_M).ceil().clamp(1.0, MOST_POINTS_A_SIDE);
         (0..count as usize).map(move |n| edge.at(n as f64 / count))
     })
 }

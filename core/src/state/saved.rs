@@ -1,13 +1,16 @@
-//! The private schema of saved state, in SI units and the core's axes.
+//! The private protobuf schema of saved state, in SI units and the core's axes.
 //!
-//! Saved states must open in every later release: never reuse or retype a tag.
+//! It is a format and no more: each faculty converts its own section to and from its working types.
+//! Saved states must open in every later release, so never reuse or retype a tag.
 
 use std::collections::BTreeMap;
 
 use prost::Message;
 
-use crate::world::Sound;
+use crate::base::reflect::Choice;
+use crate::geometry::Vec3;
 use crate::world::spectrum::Spectrum;
+use crate::world::{Attribute, Sound};
 
 #[derive(Clone, PartialEq, Message)]
 pub struct State {
@@ -29,7 +32,7 @@ pub struct Mind {
     /// By sound id, then start.
     #[prost(message, repeated, tag = "5")]
     pub sounds: Vec<PendingSound>,
-    /// By the key of the trace.
+    /// By the key of the track.
     #[prost(message, repeated, tag = "6")]
     pub hearsay: Vec<Hearsay>,
     #[prost(message, optional, tag = "7")]
@@ -320,8 +323,8 @@ pub struct FiniteSound {
 }
 
 impl PendingSound {
-    /// The sound in flight, in metres and the core's axes.
-    pub fn sound(&self, world: i64) -> Option<Sound> {
+    /// The finite sound, if it is one, in metres and the core's axes.
+    pub fn sound(&self) -> Option<Sound> {
         let FiniteSound {
             position_m,
             velocity_m_s,
@@ -340,7 +343,6 @@ impl PendingSound {
         let vector = |Point { x, y, z }| [x, y, z];
         Some(Sound {
             id: self.id,
-            world,
             position: vector(position_m),
             spectrum: Spectrum {
                 levels: levels_db.into_iter().map(f64::from).collect(),
@@ -358,6 +360,7 @@ impl PendingSound {
             forward: forward.map(vector),
             directivity: directivity_db.into_iter().map(f64::from).collect(),
             speech,
+            ..Sound::default()
         })
     }
 }
@@ -447,6 +450,63 @@ impl Mind {
         if let Some(course) = course {
             time(&mut course.time_s);
             point(&mut course.goal_m);
+        }
+    }
+}
+
+impl From<Vec3> for Point {
+    fn from(vector: Vec3) -> Self {
+        Self { x: vector.x, y: vector.y, z: vector.z }
+    }
+}
+
+impl From<Point> for Vec3 {
+    fn from(Point { x, y, z }: Point) -> Self {
+        Self::new(x, y, z)
+    }
+}
+
+impl From<&Attribute> for Fact {
+    fn from(it: &Attribute) -> Self {
+        Self { name: it.name.clone(), value: it.value.clone(), level: index_of_variant(it.level) }
+    }
+}
+
+impl From<Fact> for Attribute {
+    fn from(Fact { name, value, level }: Fact) -> Self {
+        Self { name, value, level: variant_at(level) }
+    }
+}
+
+/// An enum as it is stored.
+pub fn index_of_variant(choice: impl Choice) -> u32 {
+    choice.index() as u32
+}
+
+/// The enum that [`index_of_variant`] gave `index` for.
+pub fn variant_at<C: Choice>(index: u32) -> C {
+    C::ALL[(index as usize).min(C::ALL.len() - 1)]
+}
+
+impl From<&Sound> for FiniteSound {
+    /// From a finite sound in metres and the core's axes, whose spectrum is not an impact.
+    fn from(sound: &Sound) -> Self {
+        let point = |[x, y, z]: [f64; 3]| Point { x, y, z };
+        let singles = |values: &[f64]| values.iter().map(|&value| value as f32).collect();
+        Self {
+            position_m: point(sound.position),
+            velocity_m_s: (sound.velocity != [0.0; 3]).then(|| point(sound.velocity)),
+            levels_db: singles(&sound.spectrum.levels),
+            tone_hz: sound.spectrum.tone,
+            preset: sound.spectrum.preset.clone(),
+            level_db: sound.spectrum.level,
+            duration_s: sound.duration.unwrap_or_default(),
+            emitter: sound.emitter,
+            kind: sound.kind.clone(),
+            priority: sound.priority,
+            forward: sound.forward.map(point),
+            directivity_db: singles(&sound.directivity),
+            speech: sound.speech,
         }
     }
 }
