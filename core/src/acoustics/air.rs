@@ -1,17 +1,23 @@
 //! Sound in the open air, or in another medium.
+//!
+//! Constants without a source are Limen's own.
 
 use std::f64::consts::LN_10;
 
 use crate::base::error::{Result, Within};
 use crate::math::bands::{Bands, CENTRES_HZ, Octaves, octaves_of};
 use crate::math::exp_log::exponentials;
-use crate::world::Environment;
+use crate::world::{Environment, MediumProperties};
 
 const ROOM_TEMPERATURE_K: f64 = 293.15;
 /// No source is a point when heard from nearer than this.
 const NEAREST_M: f64 = 0.1;
 /// The Doppler formula has no meaning at or past the speed of sound.
 pub const FASTEST_MACH: f64 = 0.9;
+/// In air at 20 degrees Celsius.
+pub const ROOM_SOUND_SPEED_M_S: f64 = 343.2;
+const ZERO_CELSIUS_K: f64 = 273.15;
+const ATMOSPHERE_KPA: f64 = 101.325;
 
 pub struct Air {
     pub sound_speed_m_s: f64,
@@ -21,11 +27,12 @@ pub struct Air {
 impl Air {
     pub fn new(environment: &Environment) -> Result<Self> {
         let (kelvin, atmospheres) =
-            (environment.temperature + 273.15, environment.pressure / 101.325);
-        let (speed_m_s, absorption) =
+            (environment.temperature + ZERO_CELSIUS_K, environment.pressure / ATMOSPHERE_KPA);
+        let MediumProperties { sound_speed_m_s, absorption_db_per_m: absorption } =
             environment.medium.properties().within("environment.medium")?;
         Ok(Self {
-            sound_speed_m_s: speed_m_s.unwrap_or(343.2 * (kelvin / ROOM_TEMPERATURE_K).sqrt()),
+            sound_speed_m_s: sound_speed_m_s
+                .unwrap_or(ROOM_SOUND_SPEED_M_S * (kelvin / ROOM_TEMPERATURE_K).sqrt()),
             absorption_db_per_m: absorption
                 .unwrap_or_else(|| absorption_db_per_m(kelvin, environment.humidity, atmospheres)),
         })

@@ -1,4 +1,6 @@
 //! The two ends of a path, and what arrives at one from the other.
+//!
+//! The constants are Limen's own.
 
 use super::air::Air;
 use crate::geometry::{Vec3, path_length_m};

@@ -1,4 +1,6 @@
 //! The plane in which a route bends, and where it cuts edges and triangles.
+//!
+//! The constants are Limen's own.
 
 use nalgebra::Vector2;
 

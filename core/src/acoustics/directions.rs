@@ -1,4 +1,6 @@
 //! The ways in which rays set out.
+//!
+//! The constants are Limen's own.
 
 use std::f64::consts::{PI, TAU};
 

@@ -2,6 +2,8 @@
 //!
 //! A door seldom stands exactly on the border between two rooms. So a box splits each room that it
 //! stands in along its own middle plane, and the links that it cuts pass only what it transmits.
+//!
+//! The constants are Limen's own.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -13,6 +15,8 @@ use crate::scene::{Colliders, PlacedBox};
 
 /// The largest boxes in a room split it. Any others still cut the links on its borders.
 const MOST_SPLITS: usize = 4;
+/// The links of cells this near to a box are tested against it.
+const CELL_MARGIN_M: f64 = 0.01;
 
 /// The boxes that cut links indoors, each with those links.
 pub struct Doors<'a>(Vec<(&'a PlacedBox, Vec<[u32; 2]>)>);
@@ -53,7 +57,7 @@ impl<'a> Doors<'a> {
         };
         colliders.each_box(|placed_box| {
             let mut links = BTreeSet::new();
-            grid.tree.each_within(&placed_box.shape.bounds().grown(0.01), |cell| {
+            grid.tree.each_within(&placed_box.shape.bounds().grown(CELL_MARGIN_M), |cell| {
                 let a = cell as u32;
                 for &b in grid.open.of(a).iter().filter(|&&b| indoors(a) || indoors(b)) {
                     let line = Segment { from: grid.cell(a).centre, to: grid.cell(b).centre };

@@ -1,4 +1,6 @@
 //! Looks beside a straight line: for a way round what boxes it, or for an edge that nearly does.
+//!
+//! The constants are Limen's own.
 
 use nalgebra::Vector2;
 

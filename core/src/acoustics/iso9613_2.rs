@@ -1,4 +1,6 @@
 //! Barriers, ground and foliage, after ISO 9613-2:1996. Each gives a factor on power.
+//!
+//! The standard's downwind conditions always apply.
 
 use fearless_simd::{Level as SimdLevel, dispatch};
 
@@ -6,7 +8,7 @@ use crate::geometry::{Segment, Vec3};
 use crate::math::bands::{BANDS, Bands, CENTRES_HZ, OCTAVES, Octaves, bands_of};
 use crate::math::exp_log::powers;
 
-/// The standard begins at 63 Hz. Lower bands are screened as that one is.
+/// The standard begins at 63 Hz. That lower bands are screened as that one is, is Limen's own.
 const LONGEST_WAVE_M: f64 = 5.5;
 /// An edge that clears the line by a longer detour than this screens nothing.
 pub const LIT_DETOUR_M: f64 = LONGEST_WAVE_M / 10.0;
@@ -14,7 +16,12 @@ pub const LIT_DETOUR_M: f64 = LONGEST_WAVE_M / 10.0;
 pub const GRAZING: f64 = 1.0 / 3.0;
 /// In dense foliage (Table A.1).
 const FOLIAGE_DB_PER_M: Octaves = [0.02, 0.03, 0.04, 0.05, 0.06, 0.08, 0.09, 0.12];
+/// The table goes no deeper.
 const DEEPEST_FOLIAGE_M: f64 = 200.0;
+/// The most that one edge divides power by: 20 dB.
+const ONE_EDGE_CAP: f64 = 100.0;
+/// Raises that to 25 dB as C3 goes from 1 to 3. The blend between the two caps is Limen's own.
+const CAP_PER_C3: f64 = 108.0;
 
 /// Equation 14. The detour is negative where the line is clear. `spacing_m` lies between the
 /// first edge and the last, and raises the cap of 20 dB for one edge towards 25 dB for two.
@@ -26,7 +33,7 @@ pub fn screening(detour_m: f64, spacing_m: f64, sound_speed_m_s: f64) -> Bands {
             let spacing = (spacing_m * waves_per_m) * (spacing_m * waves_per_m);
             let c3 = (spacing + 25.0) / (spacing * (1.0 / 3.0) + 25.0);
             let loss = 3.0 + 20.0 * c3 * detour_m * waves_per_m;
-            *passed = 1.0 / loss.max(1.0).min(100.0 + 108.0 * (c3 - 1.0));
+            *passed = 1.0 / loss.max(1.0).min(ONE_EDGE_CAP + CAP_PER_C3 * (c3 - 1.0));
         }
     });
     passed

@@ -14,7 +14,7 @@ mod reverberation;
 pub mod space;
 mod string_pull;
 
-pub use air::{Air, FASTEST_MACH};
+pub use air::{Air, FASTEST_MACH, ROOM_SOUND_SPEED_M_S};
 pub use arrival::{Arrival, Reception, Transducer};
 pub use directions::{OFF_SURFACE_M, scattered, spread_direction};
 pub use propagation::{Endpoint, Propagation};

@@ -1,4 +1,6 @@
 //! The arrivals of one pair: through what is in the way, and round it.
+//!
+//! The constants are Limen's own.
 
 use super::air::Air;
 use super::arrival::{Arrival, Transducer};
@@ -11,6 +13,7 @@ use crate::geometry::{Bounds, Segment, Vec3, path_length_m};
 use crate::math::bands::{BANDS, Bands, product};
 use crate::scene::{Colliders, Faces, PlacedScenes, WallCrossing, passes_through};
 
+/// Besides the straight arrival.
 const MOST_ROUTES: usize = 3;
 /// Routes that leave the straight line within 60 degrees of each other go the same way round.
 const SAME_SIDE_COSINE: f64 = 0.5;
@@ -24,6 +27,15 @@ const DROWNS_EDGES: f64 = 3.0;
 const DROWNS_ROUTES: f64 = 0.5;
 /// A route with a shorter detour leaves no room for a much better one.
 const SLIGHT_DETOUR_M: f64 = 0.5;
+/// Indoors, a single bend is looked for this far from the line.
+const INDOOR_REACH_M: f64 = 8.0;
+/// Outdoors it is looked for this far, or this many times the length of the line if that is more.
+const OUTDOOR_REACH_M: f64 = 100.0;
+const OUTDOOR_REACH_LINES: f64 = 2.0;
+/// A way round a box is looked for within this many of its radii.
+const BOX_REACH_RADII: f64 = 4.0;
+/// A route that strays upward at more than 45 degrees goes over the top.
+const OVER_TOP_SINE: f64 = std::f64::consts::FRAC_1_SQRT_2;
 
 struct Route {
     /// From the listener to the source.
@@ -62,7 +74,7 @@ fn side_of(points: &[Vec3], line: &Segment) -> Vec3 {
 }
 
 fn is_over_top(side: Vec3) -> bool {
-    side.z > std::f64::consts::FRAC_1_SQRT_2
+    side.z > OVER_TOP_SINE
 }
 
 impl Route {
@@ -174,7 +186,11 @@ impl<'a> PathFinder<'a, '_> {
         };
         let shares = Bounds::of(blocked_at.iter().map(|&share| Vec3::repeat(share)));
         let foot = line.at(shares.centre().x);
-        let reach_m = if self.enclosure < 1.0 { (2.0 * direct_m).max(100.0) } else { 8.0 };
+        let reach_m = if self.enclosure < 1.0 {
+            (OUTDOOR_REACH_LINES * direct_m).max(OUTDOOR_REACH_M)
+        } else {
+            INDOOR_REACH_M
+        };
         let sides = ways_aside(&line).into_iter().take(sides);
         let mut apexes: Vec<_> =
             sides.filter_map(|side| find_apex(colliders, &line, foot, side, reach_m)).collect();
@@ -227,7 +243,7 @@ impl<'a> PathFinder<'a, '_> {
             // A waypoint inside the box is no use for getting round it.
             let skips = placed_box.shape.holds(stretch.to) && leg < points.len();
             let stretch = Segment { to: points[leg - usize::from(!skips)], ..stretch };
-            let reach_m = 4.0 * placed_box.shape.radius();
+            let reach_m = BOX_REACH_RADII * placed_box.shape.radius();
             let round =
                 |side| find_apex(&colliders, &stretch, placed_box.shape.centre, side, reach_m);
             match ways_aside(&stretch).into_iter().find_map(round) {

@@ -1,4 +1,6 @@
 //! The diffuse field, as a balance of energy between coupled rooms (Kuttruff, Room Acoustics).
+//!
+//! The constants are Limen's own.
 
 use std::f64::consts::PI;
 

@@ -1,4 +1,6 @@
-//! Pulls a chain of points taut, so that it bends only at the edges of what is in the way.
+//! String pulling: tightens a chain of points until it bends only at the edges in its way.
+//!
+//! The constants are Limen's own.
 
 use nalgebra::Vector2;
 
@@ -7,8 +9,14 @@ use crate::geometry::bvh::GRAZING_M;
 use crate::geometry::{Segment, Vec3};
 use crate::scene::Colliders;
 
+/// A route with more points than this is pulled only once.
 const LONG_CHAIN: usize = 6;
+/// A hull with more corners than this is given up, and its apex stays.
 const MOST_BENDS_AT_ONCE: usize = 24;
+/// A bend slides only if that shortens the route by this much.
+const LEAST_GAIN_M: f64 = 1e-3;
+/// Two bends belong to one wall when their gap is under this share of the legs to either side.
+const SAME_WALL_SHARE: f64 = 0.5;
 
 #[derive(Clone, Copy)]
 struct Bend {
@@ -139,13 +147,14 @@ fn slide(colliders: &Colliders, bends: &mut [Bend]) -> bool {
         let (from, point) = (bends[first - 1].point, bends[first].point);
         let paired = first + 2 < bends.len()
             && (bends[first + 1].point - point).norm()
-                < 0.5 * (point - from).norm().min((bends[first + 2].point - point).norm());
+                < SAME_WALL_SHARE
+                    * (point - from).norm().min((bends[first + 2].point - point).norm());
         let last = first + usize::from(paired);
         let to = bends[last + 1].point;
         let [a, b] = [first, last]
             .map(|n| bends[n].rail.map_or(bends[n].point, |it| shortest_on(&it, from, to)));
         let length_m = |a: Vec3, b: Vec3| (a - from).norm() + (b - a).norm() + (to - b).norm();
-        if length_m(a, b) < length_m(point, bends[last].point) - 1e-3
+        if length_m(a, b) < length_m(point, bends[last].point) - LEAST_GAIN_M
             && colliders.is_clear(from, a)
             && colliders.is_clear(b, to)
             && (!paired || colliders.is_clear(a, b))

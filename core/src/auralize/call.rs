@@ -17,6 +17,7 @@ use crate::base::reflect::Record;
 use crate::context::Context;
 use crate::math::bands::{OCTAVE_OF_1_KHZ, OCTAVES};
 
+/// Limen's own.
 const DEFAULT_RAYS: u32 = 4000;
 
 pub fn auralize(request: &AuralizeRequest, context: &Context) -> Result<AuralizeResponse> {

@@ -1,12 +1,19 @@
 //! How fast sound dies away: by statistics, and as measured on a response.
 
+use std::ops::Range;
+
 use super::echogram::{BIN_S, Echogram};
 use crate::acoustics::{Air, decay_time_s};
 use crate::math::bands::{OCTAVES, Octaves, add_product, level_db};
 
+/// The early sound of C50 (ISO 3382-1).
 const EARLY_BINS: usize = 50;
 /// Stands for a room in which nothing absorbs, since JSON has no infinity.
 const LONGEST_S: f64 = 1e6;
+/// The part of the decay that T30 is fitted to (ISO 3382-1).
+const T30_DB: Range<f64> = 5.0..35.0;
+/// The same for the early decay time.
+const EDT_DB: Range<f64> = 0.0..10.0;
 
 /// A space, as the statistical formulas see it.
 pub struct Enclosure {
@@ -59,8 +66,8 @@ impl Measures {
             let early: f64 = bins.iter().take(EARLY_BINS).map(|bin| bin[octave]).sum();
             let c50_db = level_db(early / left.get(EARLY_BINS).unwrap_or(&0.0));
             let fall_db = left.iter().map(|power| -level_db(power / left[0]));
-            let fall_db: Vec<f64> = fall_db.take_while(|&fall_db| fall_db <= 35.0).collect();
-            [time_to_fall_s(&fall_db, 5.0, 35.0), time_to_fall_s(&fall_db, 0.0, 10.0), c50_db]
+            let fall_db: Vec<f64> = fall_db.take_while(|&fall_db| fall_db <= T30_DB.end).collect();
+            [time_to_fall_s(&fall_db, T30_DB), time_to_fall_s(&fall_db, EDT_DB), c50_db]
         });
         let [rt60_s, edt_s, c50_db] = [0, 1, 2].map(|n| by_octave.map(|measures| measures[n]));
         Self { rt60_s, edt_s, c50_db }
@@ -68,8 +75,9 @@ impl Measures {
 }
 
 /// The time to fall by 60 dB, by the least-squares line through part of a decay.
-fn time_to_fall_s(fall_db: &[f64], from_db: f64, to_db: f64) -> f64 {
-    let [first, end] = [from_db, to_db].map(|edge_db| fall_db.partition_point(|&it| it < edge_db));
+fn time_to_fall_s(fall_db: &[f64], fitted_db: Range<f64>) -> f64 {
+    let [first, end] =
+        [fitted_db.start, fitted_db.end].map(|edge_db| fall_db.partition_point(|&it| it < edge_db));
     let (part, count) = (&fall_db[first..end.max(first)], end.saturating_sub(first) as f64);
     if part.last() <= part.first() {
         return 0.0;

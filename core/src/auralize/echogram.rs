@@ -5,7 +5,7 @@ use crate::math::bands::Octaves;
 use crate::math::graph::AdjacencyLists;
 use crate::runtime::cancellation::stop_if_cancelled;
 
-/// The time step of a response's energy.
+/// The time step of a response's energy. Limen's own.
 pub const BIN_S: f64 = 0.001;
 
 /// One arrival, as the methods find it.

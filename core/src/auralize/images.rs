@@ -2,6 +2,8 @@
 //!
 //! An image is mirrored only in the planes that its beam can reach (Funkhouser et al. 1998), and
 //! each path that results is then checked against the triangles themselves.
+//!
+//! Constants without a source are Limen's own.
 
 use std::collections::BTreeMap;
 
@@ -18,6 +20,14 @@ use crate::scene::Triangle;
 const ON_PLANE_M: f64 = 1e-6;
 /// Rays start this far off a mirror, and look for its triangles within ten times as far.
 const OFF_MIRROR_M: f64 = 2e-4;
+/// Triangles share a mirror when their normals and offsets round alike to these steps.
+const NORMAL_STEPS: f64 = 1e4;
+const OFFSET_STEPS_PER_M: f64 = 1e3;
+/// Two paths are one when their lengths, and the places of their images, differ by less than these.
+const SAME_LENGTH_M: f64 = 1e-4;
+const SAME_IMAGE_M: f64 = 1e-3;
+/// A face is the mirror's own when their normals agree this well.
+const IN_MIRROR_COSINE: f64 = 0.999;
 
 #[derive(Clone, Copy)]
 struct Plane {
@@ -49,7 +59,8 @@ fn mirrors(triangles: &[Triangle]) -> Vec<Mirror> {
         let Some(normal) = triangle.area_vector().try_normalize(1e-10) else { continue };
         // Any direction that no real wall lies along picks one of the two normals.
         let normal = normal * normal.dot(&Vec3::new(0.31, 0.57, 0.76)).signum();
-        let key = (normal * 1e4).push(normal.dot(&(triangle.corners[0] - origin)) * 1e3);
+        let key = (normal * NORMAL_STEPS)
+            .push(normal.dot(&(triangle.corners[0] - origin)) * OFFSET_STEPS_PER_M);
         let key: [i64; 4] = key.map(|part| part.round() as i64).into();
         planes.entry(key).or_insert((normal, Vec::new())).1.extend(triangle.corners);
     }
@@ -109,8 +120,11 @@ pub fn image_sources(setting: &Setting, triangles: &[Triangle], order: u32) -> R
 pub fn without_repeats(pulses: Vec<Pulse>) -> Vec<Pulse> {
     let mut kept: Vec<Pulse> = Vec::with_capacity(pulses.len());
     for pulse in pulses {
-        let mut as_far = kept.iter().rev().take_while(|it| pulse.distance_m - it.distance_m < 1e-4);
-        if !as_far.any(|it| (it.direction - pulse.direction).norm() * pulse.distance_m < 1e-3) {
+        let mut as_far =
+            kept.iter().rev().take_while(|it| pulse.distance_m - it.distance_m < SAME_LENGTH_M);
+        if !as_far
+            .any(|it| (it.direction - pulse.direction).norm() * pulse.distance_m < SAME_IMAGE_M)
+        {
             kept.push(pulse);
         }
     }
@@ -220,7 +234,7 @@ impl BeamTracer<'_> {
             colliders.each_contact(
                 &Segment { from: spot + off * 10.0, to: spot - off * 10.0 },
                 |contact| {
-                    if contact.normal.dot(&plane.normal).abs() > 0.999 {
+                    if contact.normal.dot(&plane.normal).abs() > IN_MIRROR_COSINE {
                         surface = Some(contact.surface);
                     }
                 },

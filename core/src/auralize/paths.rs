@@ -1,10 +1,16 @@
 //! The `paths` method: the model that Hear uses, as a response.
+//!
+//! Constants without a source are Limen's own.
 
 use super::echogram::{BIN_S, Echogram, Pulse, by_distance};
 use super::setting::Setting;
 use crate::acoustics::{Endpoint, Propagation};
 use crate::math::bands::{OCTAVES, Octaves, octaves_of, product};
 use crate::scene::PlacedScenes;
+
+/// Where the statistical decay is shorter than that of the rooms, the tail takes theirs, up to
+/// this.
+const SHORT_DECAY_S: f64 = 0.1;
 
 /// The arrivals of Hear, and its diffuse field as a tail that dies away in `decay_times_s`.
 pub fn path_echogram(
@@ -26,8 +32,8 @@ pub fn path_echogram(
     });
     let mut echogram = Echogram { pulses: by_distance(pulses.collect()), diffuse: Vec::new() };
     if let Some(diffuse) = &reception.diffuse {
-        let times_s =
-            decay_times_s.map(|time_s| time_s.max(reception.decay_time_s.min(0.1)).max(BIN_S));
+        let times_s = decay_times_s
+            .map(|time_s| time_s.max(reception.decay_time_s.min(SHORT_DECAY_S)).max(BIN_S));
         let kept = times_s.map(|time_s| libm::exp10(-6.0 * BIN_S / time_s));
         let onset_s = reception.leading().delay_s + BIN_S;
         let end_s = (onset_s + times_s.into_iter().fold(0.0, f64::max))

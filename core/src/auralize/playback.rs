@@ -1,4 +1,6 @@
 //! Plays a dry sound through a response.
+//!
+//! Constants without a source are Limen's own.
 
 use rustfft::{FftPlannerScalar, num_complex::Complex};
 
@@ -20,11 +22,14 @@ use crate::runtime::cancellation::stop_if_cancelled;
 use crate::world::spectrum::Emission;
 
 const DEFAULT_SAMPLE_RATE_HZ: u32 = 48_000;
+/// Of sound pressure level.
 const REFERENCE_PA: f64 = 2e-5;
 /// The gains of a moving source are worked out anew after this many samples.
 const GAIN_STEP: usize = 32;
 /// Between two looks at whether the call is cancelled.
 const BINS_AT_ONCE: usize = 1 << 16;
+/// An impact's duration is its first 10 dB of decay, so 60 dB take this many times as long.
+const RING_DURATIONS: f64 = 6.0;
 
 /// The dry samples, if there are any, and the sample rate.
 pub fn dry_sound(request: &AuralizeRequest, limits: &Limits) -> Result<(Vec<f64>, u32)> {
@@ -43,7 +48,7 @@ pub fn dry_sound(request: &AuralizeRequest, limits: &Limits) -> Result<(Vec<f64>
         return Ok((request.samples.clone(), rate_hz));
     };
     let rings = !request.source.spectrum.impact.materials.is_empty();
-    let count = duration_s * f64::from(rate_hz) * if rings { 6.0 } else { 1.0 };
+    let count = duration_s * f64::from(rate_hz) * if rings { RING_DURATIONS } else { 1.0 };
     check_limit!(limits, samples, count)?;
     let mut samples = synthesised(&emission, (count as usize).max(1), rate_hz.into(), request.seed);
     if rings {

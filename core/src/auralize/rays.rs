@@ -2,6 +2,8 @@
 //!
 //! Mirrored rays are caught as they pass near the listener. The scattered share of each
 //! reflection is sent straight to the listener: "diffuse rain" (Schröder 2011).
+//!
+//! Constants without a source are Limen's own.
 
 use std::f64::consts::PI;
 
@@ -18,26 +20,29 @@ use crate::runtime::cancellation::stop_if_cancelled;
 use crate::runtime::workers::Workers;
 use crate::scene::Contact;
 
+/// A mirrored ray that passes this near to the listener is heard.
 const CATCH_RADIUS_M: f64 = 0.5;
 /// A ray ends once it is 60 dB down in every octave.
 const FAINTEST: f64 = 1e-6;
+/// Ends a ray in a room that absorbs nothing.
 const MOST_BOUNCES: usize = 20_000;
 /// So many rays go ahead, to show whether all of them would pass the limit on reflections.
 const SCOUTS: usize = 64;
 /// Rays are summed in this many batches, whatever the number of threads.
 const BATCHES: usize = 8;
 /// The walks that measure a space, and the steps of each.
-const WALKS: (usize, usize) = (64, 64);
+const WALK_COUNT: usize = 64;
+const WALK_STEPS: usize = 64;
 /// A walk that meets nothing within this distance has left through an opening.
 const HORIZON_M: f64 = 10_000.0;
 
 /// Measures the space round the source by diffuse walks, which meet each surface by its area.
 pub fn measure_enclosure(setting: &Setting) -> Enclosure {
     let (mut absorbed, mut walked_m, mut hits, mut escapes) = ([0.0; OCTAVES], 0.0, 0.0f64, 0.0);
-    for walk in 0..WALKS.0 {
+    for walk in 0..WALK_COUNT {
         let mut draws = Draws::new(0, Purpose::Scattering, &[walk as i64]);
-        let (mut at, mut way) = (setting.source.position, spread_direction(walk, WALKS.0));
-        for step in 0..WALKS.1 {
+        let (mut at, mut way) = (setting.source.position, spread_direction(walk, WALK_COUNT));
+        for step in 0..WALK_STEPS {
             let Some((contact, length_m)) = setting.colliders.cast(at, way, HORIZON_M) else {
                 escapes += 1.0;
                 break;

@@ -1,4 +1,6 @@
 //! Turns arrivals and diffuse energy into samples, for one point or two ears.
+//!
+//! Constants without a source are Limen's own.
 
 use std::f64::consts::{PI, SQRT_2};
 use std::sync::LazyLock;
@@ -13,12 +15,18 @@ use crate::math::bands::{Bands, CENTRES_HZ, OCTAVES, Octaves, add_scaled, octave
 use crate::math::random::Purpose;
 use crate::runtime::cancellation::stop_if_cancelled;
 
+/// The length of the sinc that places an arrival between samples.
 pub const TAPS: usize = 16;
+/// It is tabulated at this many offsets.
 const PHASES: usize = 512;
 /// Room for the filters to ring out after the last arrival.
 const RING_S: f64 = 0.03;
 /// Between two looks at whether the call is cancelled.
 const PULSES_AT_ONCE: usize = 1 << 16;
+/// Of the two sections of a fourth-order Butterworth filter.
+const BUTTERWORTH_Q: [f64; 2] = [0.541_196_1, 1.306_563];
+/// An edge above this share of the sample rate is too near to its half to be filtered at.
+const HIGHEST_EDGE_SHARE: f64 = 0.48;
 
 /// A Hann-windowed sinc at a place between samples: the first sample that it covers, and its taps.
 #[inline(always)]
@@ -120,7 +128,7 @@ impl Ears {
         stop_if_cancelled();
         let edges_hz = octaves_of(&CENTRES_HZ).map(|hz| hz * SQRT_2);
         // A fourth-order Butterworth filter, run both ways so that it delays nothing.
-        let sections = [0.541_196_1, 1.306_563].map(|q| LowPass::new(&edges_hz, q, self.rate_hz));
+        let sections = BUTTERWORTH_Q.map(|q| LowPass::new(&edges_hz, q, self.rate_hz));
         dispatch!(SimdLevel::new(), _simd => {
             let mut states = [[[0.0; OCTAVES]; 2]; 2];
             for sample in &mut octaves {
@@ -147,7 +155,7 @@ struct LowPass([Octaves; 5]);
 impl LowPass {
     fn new(edges_hz: &Octaves, q: f64, rate_hz: f64) -> Self {
         let by_octave: [[f64; 5]; OCTAVES] = std::array::from_fn(|n| {
-            if n + 1 == OCTAVES || edges_hz[n] > 0.48 * rate_hz {
+            if n + 1 == OCTAVES || edges_hz[n] > HIGHEST_EDGE_SHARE * rate_hz {
                 return [1.0, 0.0, 0.0, 0.0, 0.0];
             }
             let k = libm::tan(PI * edges_hz[n] / rate_hz);

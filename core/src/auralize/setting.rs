@@ -1,4 +1,6 @@
 //! What every method of Auralize works from.
+//!
+//! Constants without a source are Limen's own.
 
 use fearless_simd::{Level as SimdLevel, dispatch};
 
@@ -9,6 +11,9 @@ use crate::geometry::Vec3;
 use crate::math::bands::{OCTAVES, Octaves, octaves_of};
 use crate::math::random::{Draws, Purpose};
 use crate::scene::Colliders;
+
+/// Up to this many nepers, three terms of a series stand for the exponential.
+const LARGEST_SERIES_STEP: f64 = 0.01;
 
 /// What every method works from.
 pub struct Setting<'a> {
@@ -52,7 +57,7 @@ impl Setting<'_> {
         let (mut at_m, mut left) = (1.0, [1.0; OCTAVES]);
         dispatch!(SimdLevel::new(), _simd => for pulse in pulses.iter_mut() {
             let step_m = pulse.distance_m - at_m;
-            if (step_m * steepest).abs() > 0.01 {
+            if (step_m * steepest).abs() > LARGEST_SERIES_STEP {
                 at_m = pulse.distance_m;
                 left = decay_per_m.map(|decay| libm::exp(-decay * (at_m - 1.0)));
             }

@@ -1,5 +1,7 @@
 //! Image sources in a rectangular room, where they form a lattice and all are seen (Allen &
 //! Berkley 1979).
+//!
+//! Constants without a source are Limen's own.
 
 use super::decay::Enclosure;
 use super::echogram::Pulse;
@@ -11,6 +13,7 @@ use crate::math::bands::{OCTAVES, Octaves, add_scaled, product};
 use crate::runtime::cancellation::stop_if_cancelled;
 use crate::scene::Triangle;
 
+/// A corner this near to a wall's plane is on it.
 const FLAT_M: f64 = 1e-5;
 
 pub struct Shoebox {

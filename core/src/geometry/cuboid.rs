@@ -1,7 +1,16 @@
 //! Oriented boxes, and the ellipsoids inside them.
+//!
+//! The constants are Limen's own.
 
 use super::bounds::Bounds;
 use super::vector::{Axes, Segment, Vec3};
+
+/// A flat side is given this much, so that nothing divides by it.
+const THINNEST_M: f64 = 1e-6;
+/// A point that is less deep in a box only rests on it.
+const HELD_DEPTH_M: f64 = 0.001;
+/// A line to a box stops this short of it, clear of any triangles that model the same box.
+const SKIN_M: f64 = 0.01;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Cuboid {
@@ -11,9 +20,8 @@ pub struct Cuboid {
 }
 
 impl Cuboid {
-    /// A flat side is given a micrometre, so that nothing divides by it.
     pub fn new(centre: Vec3, axes: Axes, size: Vec3) -> Self {
-        Self { centre, axes, half_size: size.map(|side| side.max(1e-6) / 2.0) }
+        Self { centre, axes, half_size: size.map(|side| side.max(THINNEST_M) / 2.0) }
     }
 
     pub fn bounds(&self) -> Bounds {
@@ -37,9 +45,9 @@ impl Cuboid {
         self.centre + self.axes.global(inside)
     }
 
-    /// Whether `point` is inside by more than a millimetre, and so does not just rest on it.
+    /// Whether `point` is inside, and does not just rest on it.
     pub fn holds(&self, point: Vec3) -> bool {
-        (self.half_size - self.local(point).abs()).min() > 0.001
+        (self.half_size - self.local(point).abs()).min() > HELD_DEPTH_M
     }
 
     /// Of the face that is nearest to `point`, to either side.
@@ -79,9 +87,9 @@ impl Cuboid {
         Bounds::around(Vec3::zeros(), self.half_size).clip(&local)
     }
 
-    /// Where `segment`, which ends inside the box, comes within a centimetre of it.
+    /// Where `segment`, which ends inside the box, meets its skin.
     pub fn approach(&self, segment: &Segment) -> Vec3 {
-        let skin = Self { half_size: self.half_size.add_scalar(0.01), ..*self };
+        let skin = Self { half_size: self.half_size.add_scalar(SKIN_M), ..*self };
         skin.clip(segment).map_or(segment.to, |(enter, _)| segment.at(enter))
     }
 

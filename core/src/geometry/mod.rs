@@ -9,4 +9,6 @@ mod vector;
 pub use bounds::Bounds;
 pub use cuboid::Cuboid;
 pub use spatial_index::{SpatialIndex, spatial_order};
-pub use vector::{Angles, Axes, Segment, Vec3, angle_between_deg, path_length_m, wrap_deg};
+pub use vector::{
+    Angles, Axes, ROUNDING_M, Segment, Vec3, angle_between_deg, path_length_m, wrap_deg,
+};

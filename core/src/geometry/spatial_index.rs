@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use super::bounds::Bounds;
-use super::vector::{Segment, Vec3};
+use super::vector::{ROUNDING_M, Segment, Vec3};
 
+/// Items in a leaf. Limen's own; it changes only the speed.
 const LEAF_SIZE: usize = 8;
 
 /// Items in a tree of median splits. Queries may visit more than they ask for, never fewer.
@@ -105,7 +106,7 @@ impl<T> SpatialIndex<T> {
     }
 
     pub fn near_bounds(&self, wanted: &Bounds, found: &mut Vec<usize>) {
-        let wanted = wanted.grown(1e-6);
+        let wanted = wanted.grown(ROUNDING_M);
         self.find(|bounds| bounds.touches(&wanted), found);
     }
 
@@ -116,7 +117,6 @@ impl<T> SpatialIndex<T> {
     }
 
     pub fn near_segment(&self, segment: &Segment, radius: f64, found: &mut Vec<usize>) {
-        // The extra micrometre covers rounding, so that the tree's shape never decides a result.
-        self.find(|bounds| bounds.grown(radius + 1e-6).clip(segment).is_some(), found);
+        self.find(|bounds| bounds.grown(radius + ROUNDING_M).clip(segment).is_some(), found);
     }
 }

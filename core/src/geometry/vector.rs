@@ -2,6 +2,9 @@
 
 use super::bounds::Bounds;
 
+/// A margin that covers rounding, so that a search or a cull never decides a result.
+pub const ROUNDING_M: f64 = 1e-6;
+
 pub type Vec3 = nalgebra::Vector3<f64>;
 
 #[derive(Clone, Copy, Debug)]

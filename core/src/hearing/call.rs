@@ -12,8 +12,10 @@ use crate::context::Context;
 use crate::hearing::ear::Patterns;
 use crate::math::bands::level_db;
 
-/// Of a normal curve with the slope that detection has at threshold.
+/// Of a normal curve with the slope that detection has at threshold. Limen's own.
 const PSYCHOMETRIC_SPREAD_DB: f64 = 2.2;
+/// Setting up a listener costs about as much as this many pairs.
+const WORK_PER_LISTENER: u64 = 32;
 
 pub fn hear(request: &HearRequest, context: &Context) -> Result<HearResponse> {
     Ok(HearResponse {
@@ -75,8 +77,8 @@ pub fn each_heard<R: Send>(
         if request.scenes.is_empty() { 0 } else { request.sounds.len() }
     )?;
     let scenes = context.place_scenes(request.frame, &request.scenes, &request.environment)?;
-    // Setting up a listener costs about as much as a few dozen pairs.
-    let work = pairs + 32 * agents.len() as u64;
+
+    let work = pairs + WORK_PER_LISTENER * agents.len() as u64;
     context.agent_rows(&agents, work, |index, scratch: &mut HearingScratch, rows| {
         let listener = Listener::new(agents[index], request.frame, soundscape.air());
         let options = ListenOptions { explain: request.explain, now_s: None, concerns: &|_| true };

@@ -2,6 +2,8 @@
 //!
 //! Sums are built by adding only. Taking a loud sound away from a total would leave rounding error
 //! where the quiet background was.
+//!
+//! Constants without a source are Limen's own.
 
 use std::ops::Range;
 
@@ -15,6 +17,8 @@ const FORWARD_MASKING_S: f64 = 0.2;
 const LONGEST_RING_S: f64 = 2.0;
 /// A long sound is judged at up to this many moments, and heard if any is clear.
 const MOST_MOMENTS: usize = 4;
+/// Reverberation masks until it has fallen to this share of its sound.
+const RING_END_SHARE: f64 = 0.1;
 
 /// When a finite sound is at the listener.
 #[derive(Clone, Copy, Debug)]
@@ -26,10 +30,10 @@ pub struct Span {
 }
 
 impl Span {
-    /// The time in which reverberation, which is `share` of a sound, falls to a tenth of it.
+    /// The time in which reverberation, which is `share` of a sound, stops masking.
     pub fn ring_s(share: f64, decay_time_s: f64) -> f64 {
-        if share > 0.1 {
-            (decay_time_s * libm::log10(10.0 * share) / 6.0).min(LONGEST_RING_S)
+        if share > RING_END_SHARE {
+            (decay_time_s * libm::log10(RING_END_SHARE.recip() * share) / 6.0).min(LONGEST_RING_S)
         } else {
             0.0
         }

@@ -8,7 +8,7 @@ use super::masking::Span;
 use crate::acoustics::{Air, Arrival, Endpoint, Propagation, Reception, Transducer};
 use crate::base::error::{Result, Within};
 use crate::base::validate::sorted_by_unique;
-use crate::geometry::{Axes, Bounds, Vec3};
+use crate::geometry::{Axes, Bounds, ROUNDING_M, Vec3};
 use crate::hearing::ear::{Patterns, Sensitivity};
 use crate::math::bands::{
     BAND_OF_500_HZ, BANDS, Bands, SILENCE_DB, gain_at, level_db, loss_gain, product, shifted,
@@ -181,7 +181,7 @@ impl<'a> Soundscape<'a> {
         let sources = self.sources.get(listener.agent.world);
         sources.near_point(
             listener.transducer.position,
-            if explain { f64::INFINITY } else { listener.range_m + 1e-6 },
+            if explain { f64::INFINITY } else { listener.range_m + ROUNDING_M },
             candidates,
         );
         let candidates = candidates

@@ -2,6 +2,10 @@
 
 use std::f64::consts::TAU;
 
+use rand::distr::Open01;
+use rand::{Rng, RngExt, SeedableRng};
+use rand_xoshiro::SplitMix64;
+
 /// What a draw decides. The numbers are part of each key: changing one changes results.
 #[derive(Clone, Copy)]
 pub enum Purpose {
@@ -13,30 +17,18 @@ pub enum Purpose {
 }
 
 /// A SplitMix64 sequence (Steele, Lea & Flood 2014) whose start is hashed from a key.
-pub struct Draws {
-    counter: u64,
-}
+pub struct Draws(SplitMix64);
 
 impl Draws {
     pub fn new(seed: u64, purpose: Purpose, key: &[i64]) -> Self {
-        let mut draws = Self { counter: seed };
-        for part in [purpose as i64].iter().chain(key) {
-            draws.counter = draws.next_bits() ^ part.cast_unsigned();
-        }
-        draws
-    }
-
-    fn next_bits(&mut self) -> u64 {
-        self.counter = self.counter.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mut bits = self.counter;
-        bits = (bits ^ (bits >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        bits = (bits ^ (bits >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-        bits ^ (bits >> 31)
+        let absorb =
+            |state, part: &i64| SplitMix64::seed_from_u64(state).next_u64() ^ part.cast_unsigned();
+        Self(SplitMix64::seed_from_u64([purpose as i64].iter().chain(key).fold(seed, absorb)))
     }
 
     /// Uniform, strictly between 0 and 1.
     pub fn uniform(&mut self) -> f64 {
-        ((self.next_bits() >> 12) as f64 + 0.5) / (1u64 << 52) as f64
+        self.0.sample(Open01)
     }
 
     /// Standard normal (Box & Muller 1958).
@@ -53,6 +45,16 @@ pub fn time_key(time_s: f64) -> i64 {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    /// A seed must give the same run whichever version of rand is built in.
+    #[test]
+    fn a_key_gives_the_draws_of_the_first_release() {
+        let mut draws = Draws::new(7, Purpose::Bearing, &[-3, 11]);
+        assert_eq!(
+            [(); 3].map(|()| draws.uniform()),
+            [0.5409690803910671, 0.8332165379267299, 0.4996899771353377]
+        );
+    }
 
     #[test]
     fn neighbouring_keys_give_independent_standard_normals() {

@@ -2,7 +2,7 @@
 
 use super::events::{Event, EventKind};
 use super::tick::AgentTick;
-use crate::geometry::{Bounds, Vec3};
+use crate::geometry::{Bounds, ROUNDING_M, Vec3};
 use crate::mind::memory::{Memory, Track};
 use crate::state::saved;
 use crate::world::PerWorld;
@@ -60,7 +60,7 @@ impl<'a> Teams<'a> {
             return Vec::new();
         }
         let (speakers, mut near) = (self.speakers.get(tick.agent.world), Vec::new());
-        speakers.near_point(tick.position, self.longest_range_m + 1e-6, &mut near);
+        speakers.near_point(tick.position, self.longest_range_m + ROUNDING_M, &mut near);
         let mates = near.iter().map(|&index| speakers.items()[index]).filter(
             |Member { tick: mate, .. }| {
                 mate.agent.id != tick.agent.id

@@ -1,4 +1,6 @@
 //! Spreads the agents of a call over threads. Not part of the public API.
+//!
+//! The constants are Limen's own.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, TryLockError};

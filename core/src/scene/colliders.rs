@@ -1,4 +1,6 @@
-//! The stage as sound meets it: every triangle, transparent or not, and one world's boxes.
+//! What sound collides with: every triangle, transparent or not, and one world's boxes.
+//!
+//! The constants are Limen's own.
 
 use super::built::BuiltScene;
 use super::movables::{PlacedBox, passes_through};
@@ -9,6 +11,10 @@ use crate::world::Surface;
 
 /// Rays ignore what is very near their ends. One that must not is made this much longer.
 pub const OVERSHOOT_M: f64 = 0.002;
+/// A ray looks this far first.
+const NEARBY_M: f64 = 16.0;
+/// Probes reach this many times as far as what they look for.
+const PROBE_MARGIN: f64 = 1.1;
 
 #[derive(Clone)]
 pub struct Colliders<'a> {
@@ -193,7 +199,7 @@ impl<'a> Colliders<'a> {
             let contact = self.first_contact(&Segment { from, to: from + way * length_m })?;
             Some((contact, contact.t * length_m))
         };
-        within(reach_m.min(16.0)).or_else(|| within(reach_m))
+        within(reach_m.min(NEARBY_M)).or_else(|| within(reach_m))
     }
 
     /// Visits at least the triangles that have an edge through a convex polygon.
@@ -256,14 +262,14 @@ impl<'a> Colliders<'a> {
 
     /// A point that rests on a face, as a footstep does, moved to the side with more room.
     pub fn off_faces(&self, point: Vec3) -> Vec3 {
-        let reach = 1.1 * RESTING_M;
+        let reach = PROBE_MARGIN * RESTING_M;
         [Vec3::z(), Vec3::x(), Vec3::y()].into_iter().fold(point, |point, axis| {
             if self.is_clear(point - axis * reach, point + axis * reach) {
                 return point;
             }
             let [up, down] = [axis, -axis].map(|way| {
                 let from = point + way * 2.0 * reach;
-                let ahead = Segment { from, to: from + way * 1.1 * THICKEST_WALL_M };
+                let ahead = Segment { from, to: from + way * PROBE_MARGIN * THICKEST_WALL_M };
                 (from, self.first_contact(&ahead).map_or(1.0, |contact| contact.t))
             });
             if down.1 > up.1 { down.0 } else { up.0 }

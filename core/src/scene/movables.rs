@@ -3,7 +3,7 @@
 use crate::geometry::{Cuboid, Segment};
 use crate::world::{Shape, Surface};
 
-/// Hits this close are one face, met at an edge or modelled twice.
+/// Hits this close are one face, met at an edge or modelled twice. Limen's own.
 pub const SAME_FACE_M: f64 = 0.001;
 
 /// A moving box.

@@ -1,4 +1,6 @@
 //! What stands between things during one request: placed scenes, moving boxes and volumes.
+//!
+//! The constants are Limen's own.
 
 use std::sync::Arc;
 
@@ -9,7 +11,7 @@ use super::movables::{PlacedBox, PlacedVolume, SAME_FACE_M};
 use crate::base::error::Result;
 use crate::base::limits::Limits;
 use crate::base::validate::sorted_by_unique;
-use crate::geometry::bvh::{Bvh, Occluder, Packet, TargetOffsets, TriangleId};
+use crate::geometry::bvh::{Bvh, Occluder, Packet, PacketHit, TargetOffsets, TriangleId};
 use crate::geometry::{Axes, Cuboid, Segment, Vec3};
 use crate::world::{Environment, Frame, PerWorld, Surface};
 
@@ -17,6 +19,8 @@ use crate::world::{Environment, Frame, PerWorld, Surface};
 pub const THICKEST_WALL_M: f64 = 1.0;
 /// An end this close to a face rests on it, as a footstep does on the floor.
 pub const RESTING_M: f64 = 0.01;
+/// A face that slopes by more than 45 degrees is too steep to walk on.
+const WALKABLE_COSINE: f64 = std::f64::consts::FRAC_1_SQRT_2;
 
 pub struct PlacedScenes {
     pub(super) instances: Vec<Instance>,
@@ -132,24 +136,25 @@ impl PlacedScenes {
         self.instances.iter().any(|scene| scene.built.opaque.blocks(&scene.local(segment)))
     }
 
-    /// A bit for each line of `packet` that an opaque triangle blocks; and where one scene blocks
-    /// all, the triangle that blocked the last.
+    /// Against the opaque triangles. There is a last blocker only where one scene blocks all.
     #[inline]
     pub fn trace_packet(
         &self,
         packet: &Packet,
         offsets: &dyn Fn() -> TargetOffsets,
-    ) -> (u64, Option<SceneTriangle>) {
+    ) -> PacketHit<SceneTriangle> {
         let mut blocked = 0;
         for (index, scene) in self.instances.iter().enumerate() {
-            let (more, triangle) =
-                scene.built.opaque.trace_packet(&scene.local_packet(packet), offsets);
-            blocked |= more;
-            if let Some(triangle) = triangle {
-                return (blocked, Some(SceneTriangle { scene: index, triangle }));
+            let hit = scene.built.opaque.trace_packet(&scene.local_packet(packet), offsets);
+            blocked |= hit.blocked;
+            if let Some(triangle) = hit.last_blocker {
+                return PacketHit {
+                    blocked,
+                    last_blocker: Some(SceneTriangle { scene: index, triangle }),
+                };
             }
         }
-        (blocked, None)
+        PacketHit { blocked, last_blocker: None }
     }
 
     pub fn occluder(&self, hit: SceneTriangle, eye: Vec3) -> Occluder {
@@ -158,13 +163,18 @@ impl PlacedScenes {
         let occluder = scene.built.opaque.occluder(hit.triangle, eye);
         let Some((axes, scale)) = scene.pose else { return occluder };
         let global = |offset: Vec3| axes.global(offset) * scale;
-        Occluder(occluder.0.map(global), occluder.1.map(global))
+        Occluder {
+            corners: occluder.corners.map(global),
+            fourth_corner: occluder.fourth_corner.map(global),
+        }
     }
 
     /// Whether a transparent triangle is across any line of `packet`.
     pub fn may_cross_glass(&self, packet: &Packet, offsets: &dyn Fn() -> TargetOffsets) -> bool {
         let mut glazed = self.instances.iter().filter(|scene| !scene.built.transparent.is_empty());
-        glazed.any(|it| it.built.transparent.trace_packet(&it.local_packet(packet), offsets).0 != 0)
+        glazed.any(|it| {
+            it.built.transparent.trace_packet(&it.local_packet(packet), offsets).blocked != 0
+        })
     }
 
     /// How far `segment` gets before a face that is too steep to walk on. Glass counts; air does not.
@@ -175,7 +185,7 @@ impl PlacedScenes {
             for triangles in [&scene.built.opaque, &scene.built.transparent] {
                 triangles.each_hit(&scene.local(segment), |hit| {
                     let solid = scene.built.surfaces[usize::from(hit.material)].transparency < 1.0;
-                    if solid && hit.normal.dot(&up).abs() < std::f64::consts::FRAC_1_SQRT_2 {
+                    if solid && hit.normal.dot(&up).abs() < WALKABLE_COSINE {
                         share = share.min(hit.t);
                     }
                 });

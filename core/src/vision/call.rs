@@ -1,7 +1,7 @@
 //! See: takes each agent through the targets of its world.
 
 use super::api::{SeeRequest, SeeResponse};
-use super::culling::Candidates;
+use super::culling::{Candidate, Candidates};
 use super::eye::Eye;
 use super::occluders::OccluderSet;
 use super::pair::{Look, SightPair};
@@ -13,10 +13,13 @@ use crate::base::validate::sorted_by_unique;
 use crate::context::Context;
 use crate::math::random::{Draws, Purpose};
 
+/// With this luck, a thing is seen exactly from its threshold on.
+const EVEN_LUCK: f64 = 0.5;
+
 /// One draw per pair, never per call: else looking more often would find more. Without a seed,
 /// thresholds are sharp.
 pub fn luck(seed: Option<u64>, agent: i64, entity: i64) -> f64 {
-    seed.map_or(0.5, |seed| Draws::new(seed, Purpose::Sighting, &[agent, entity]).uniform())
+    seed.map_or(EVEN_LUCK, |seed| Draws::new(seed, Purpose::Sighting, &[agent, entity]).uniform())
 }
 
 pub fn see(request: &SeeRequest, context: &Context) -> Result<SeeResponse> {
@@ -69,7 +72,7 @@ pub fn each_look<'a>(
     } else {
         candidates.take_likely(view, eye, &luck);
     }
-    for &(index, blocked) in &candidates.entries {
+    for &Candidate { index, blocked } in &candidates.entries {
         let pair = SightPair::new(view, eye, &view.targets[index as usize]);
         if let Some(look) = pair.look(blocked, explain, &luck, occluders) {
             report(look);

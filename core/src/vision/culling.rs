@@ -1,18 +1,27 @@
 //! Finds the few targets that an eye may see, among all those near it.
 //!
-//! Targets are traced nearest first, and a face that hides one is tried against all the rest.
+//! Range and the field of view cull first. The rest are traced nearest first, and each face that
+//! hides one target is then used to cull all the others behind it.
 
 use super::eye::Eye;
 use super::pair::SightPair;
 use super::target::NEVER_HIDDEN;
 use super::view::View;
-use crate::geometry::Bounds;
-use crate::geometry::bvh::{ALL_RAYS, BATCH_SIZE, OccludeeBatch};
+use crate::geometry::bvh::{ALL_RAYS, BATCH_SIZE, OccludeeBatch, PacketHit};
+use crate::geometry::{Bounds, ROUNDING_M};
+
+/// A target that is worth a full look.
+#[derive(Clone, Copy)]
+pub struct Candidate {
+    /// Among the view's targets.
+    pub index: u32,
+    /// The rays to it that the scenes block, where that is known already.
+    pub blocked: Option<u64>,
+}
 
 pub struct Candidates {
-    /// Indices among the view's targets, rising, each with the lines to it that the level blocks
-    /// where that is known already.
-    pub entries: Vec<(u32, Option<u64>)>,
+    /// By index.
+    pub entries: Vec<Candidate>,
     batch: OccludeeBatch,
     /// Of the batch's boxes.
     indices: [u32; BATCH_SIZE],
@@ -28,21 +37,22 @@ impl Candidates {
     pub fn take_all(&mut self, view: &View, eye: &Eye) {
         let proxies = view.proxies.get(eye.agent.world).items();
         self.entries.clear();
-        self.entries.extend(proxies.iter().map(|proxy| (proxy.index, None)));
+        self.entries
+            .extend(proxies.iter().map(|proxy| Candidate { index: proxy.index, blocked: None }));
     }
 
     /// Leaves out only targets that are sure to go unseen.
     pub fn take_likely(&mut self, view: &View, eye: &Eye, luck: &impl Fn(i64) -> f64) {
-        let (proxies, range_m) = (view.proxies.get(eye.agent.world), eye.range_m + 1e-6);
+        let (proxies, range_m) = (view.proxies.get(eye.agent.world), eye.range_m + ROUNDING_M);
         self.entries.clear();
         let may_count = |bounds: &Bounds| {
             bounds.is_within(eye.position, range_m) && eye.may_cover(bounds)
-                || bounds.is_within(eye.position, eye.touch_range_m + 1e-6)
+                || bounds.is_within(eye.position, eye.touch_range_m + ROUNDING_M)
         };
         proxies.each_where(may_count, |proxy| {
             let offset = proxy.centre - eye.position;
             let (squared_m2, touch_m) = (offset.norm_squared(), eye.touch_range_m + proxy.span_m);
-            let is_near = squared_m2 <= (touch_m + 1e-6) * (touch_m + 1e-6);
+            let is_near = squared_m2 <= (touch_m + ROUNDING_M) * (touch_m + ROUNDING_M);
             let is_ahead =
                 (squared_m2 <= range_m * range_m) & (eye.outside_m(offset) <= proxy.span_m);
             let id = || view.targets[proxy.index as usize].entity.id;
@@ -56,7 +66,7 @@ impl Candidates {
             }
         });
         self.cull_batch(view, eye, luck);
-        self.entries.sort_unstable_by_key(|entry| entry.0);
+        self.entries.sort_unstable_by_key(|entry| entry.index);
     }
 
     /// Empties the batch.
@@ -67,13 +77,15 @@ impl Candidates {
             let index = self.indices[nearest];
             let pair = SightPair::new(view, eye, &view.targets[index as usize]);
             if !pair.depends_on_scenes_alone() {
-                self.entries.push((index, None));
+                self.entries.push(Candidate { index, blocked: None });
             } else if !pair.is_hopeless(luck) {
                 match pair.lines().trace_packet(view.scenes) {
-                    (ALL_RAYS, Some(triangle)) => {
+                    PacketHit { blocked: ALL_RAYS, last_blocker: Some(triangle) } => {
                         self.batch.drop_behind(view.scenes.occluder(triangle, eye.position));
                     }
-                    (blocked, _) => self.entries.push((index, Some(blocked))),
+                    PacketHit { blocked, .. } => {
+                        self.entries.push(Candidate { index, blocked: Some(blocked) })
+                    }
                 }
             }
         }

@@ -1,7 +1,9 @@
 //! How much of a body shows, from sight lines to points on its silhouette.
+//!
+//! The constants are Limen's own.
 
 use super::occluders::{Blocker, OccluderSet, Passage};
-use crate::geometry::bvh::{ALL_RAYS, PACKET_RAYS, Packet, TARGET_INSET, TargetOffsets};
+use crate::geometry::bvh::{ALL_RAYS, PACKET_RAYS, Packet, PacketHit, TARGET_INSET, TargetOffsets};
 use crate::geometry::{Cuboid, Segment, Vec3};
 use crate::scene::{PlacedScenes, SceneTriangle};
 
@@ -17,6 +19,9 @@ const LATTICE_STEP: usize = 21;
 const PROBE_WEIGHT: f64 = 0.05;
 /// Probes whose transmissions differ by more than this disagree.
 const EVEN_TRANSMISSION: f64 = 0.05;
+/// A billboard leans fully out to a corner once the view is turned by about 1 over this, in
+/// radians.
+const LEAN_RATE: f32 = 8.0;
 
 /// How far across, and how far up, each line goes.
 const SAMPLES: [[f32; PACKET_RAYS]; 2] = {
@@ -60,7 +65,7 @@ impl Exposure {
     }
 }
 
-/// A sheet through the middle of a body that covers its silhouette, as the way across it and the
+/// A billboard through the middle of a body that covers its silhouette, as the way across it and the
 /// way up. Being inside the body, its points do not poke through a wall that it leans on.
 struct Billboard([[f32; 2]; 3]);
 
@@ -75,7 +80,7 @@ impl Billboard {
             if is_horizontal { Vec3::z().cross(&view) * (whole / horizontal) } else { Vec3::y() };
         let up = view.cross(&across);
         // Leans out to the corners that bound the silhouette, without a jump when seen square on.
-        let lean = |part: f64| (8.0 * part as f32).clamp(-1.0, 1.0);
+        let lean = |part: f64| (LEAN_RATE * part as f32).clamp(-1.0, 1.0);
         Self([0, 1, 2].map(|axis| [lean(across[axis]), lean(up[axis])]))
     }
 
@@ -137,15 +142,15 @@ impl SightLines<'_> {
 
     /// See [`PlacedScenes::blocked`].
     #[inline]
-    pub fn trace_packet(&self, scenes: &PlacedScenes) -> (u64, Option<SceneTriangle>) {
+    pub fn trace_packet(&self, scenes: &PlacedScenes) -> PacketHit<SceneTriangle> {
         if self.stop_at_surface {
-            (0, None)
+            PacketHit::CLEAR
         } else {
             scenes.trace_packet(&self.packet(), &|| self.offsets())
         }
     }
 
-    /// Adds all else that hides or dims to the level's `blocked`. That takes single lines, so the
+    /// Adds all else that hides or dims to the rays that the scenes have `blocked`. That takes single lines, so the
     /// lattice is used only where the probes disagree.
     pub fn measure<'a>(
         &self,

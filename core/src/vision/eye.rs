@@ -1,6 +1,8 @@
 //! One agent's eyes.
+//!
+//! The defaults are Limen's own. Those of the field lie among the clinical figures for people.
 
-use crate::geometry::{Axes, Bounds, Cuboid, Vec3};
+use crate::geometry::{Axes, Bounds, Cuboid, ROUNDING_M, Vec3};
 use crate::world::{Agent, Frame};
 
 const FIELD_OF_VIEW_DEG: f64 = 200.0;
@@ -19,8 +21,11 @@ pub struct Eye<'a> {
     half_width_deg: f64,
     above_deg: f64,
     below_deg: f64,
-    /// The sine and cosine of the half width, and the sine of the lesser of the other two.
-    edges: ((f64, f64), f64),
+    /// Of the half width.
+    side_sine: f64,
+    side_cosine: f64,
+    /// Of the lesser of the reaches above and below.
+    pitch_sine: f64,
 }
 
 impl<'a> Eye<'a> {
@@ -32,6 +37,7 @@ impl<'a> Eye<'a> {
         let half_width_deg = field(agent.field_of_view, FIELD_OF_VIEW_DEG) / 2.0;
         let (above_deg, below_deg) =
             (field(agent.field_above, FIELD_ABOVE_DEG), field(agent.field_below, FIELD_BELOW_DEG));
+        let (side_sine, side_cosine) = libm::sincos(half_width_deg.to_radians());
         Self {
             agent,
             position: frame.vector_in(agent.position),
@@ -42,10 +48,9 @@ impl<'a> Eye<'a> {
             half_width_deg,
             above_deg,
             below_deg,
-            edges: (
-                libm::sincos(half_width_deg.to_radians()),
-                libm::sin(above_deg.min(below_deg).to_radians()),
-            ),
+            side_sine,
+            side_cosine,
+            pitch_sine: libm::sin(above_deg.min(below_deg).to_radians()),
         }
     }
 
@@ -57,16 +62,17 @@ impl<'a> Eye<'a> {
     /// How far a point at this offset is outside the plane of the field's nearer side edge.
     #[inline]
     pub fn outside_m(&self, offset: Vec3) -> f64 {
-        let (sine, cosine) = self.edges.0;
+        let (sine, cosine) = (self.side_sine, self.side_cosine);
         self.gaze.left.dot(&offset).abs() * cosine - self.gaze.forward.dot(&offset) * sine
     }
 
     /// False only where all of `bounds` is outside the side edges of the field.
     #[inline]
     pub fn may_cover(&self, bounds: &Bounds) -> bool {
-        let ((sine, cosine), Axes { forward, left, .. }) = (self.edges.0, self.gaze);
+        let ((sine, cosine), Axes { forward, left, .. }) =
+            ((self.side_sine, self.side_cosine), self.gaze);
         let (offset, half) = (bounds.centre() - self.position, (bounds.high - bounds.low) * 0.5);
-        let is_inside = |out: Vec3| out.dot(&offset) <= out.abs().dot(&half) + 1e-6;
+        let is_inside = |out: Vec3| out.dot(&offset) <= out.abs().dot(&half) + ROUNDING_M;
         let (on_left, on_right) =
             (is_inside(left * cosine - forward * sine), is_inside(-left * cosine - forward * sine));
         if cosine < 0.0 { on_left | on_right } else { on_left & on_right }
@@ -75,7 +81,7 @@ impl<'a> Eye<'a> {
     /// Whether any part of `body` is in the visual field.
     #[inline]
     pub fn covers(&self, body: &Cuboid) -> bool {
-        let (pitch_sine, offset) = (self.edges.1, body.centre - self.position);
+        let (pitch_sine, offset) = (self.pitch_sine, body.centre - self.position);
         let (local, outside_m) = (self.gaze.local(offset), self.outside_m(offset));
         if outside_m > body.half_size.sum() {
             return false;

@@ -1,6 +1,8 @@
 //! The light that lamps throw on things, and into eyes.
+//!
+//! The constants are Limen's own.
 
-use super::occluders::{BlockingBody, OccluderSet, Passage};
+use super::occluders::{BlockingBody, Capsule, OccluderSet, Passage};
 use super::resolution::haze;
 use crate::geometry::{Cuboid, Segment, SpatialIndex, Vec3, angle_between_deg};
 use crate::scene::PlacedScenes;
@@ -14,6 +16,7 @@ const HOUSING_LX: f64 = 100.0;
 const SPILL: f64 = 0.01;
 /// Light that adds less than this share to the ambient is not traced.
 const NEGLIGIBLE: f64 = 0.01;
+/// Nor is any that is dimmer than this.
 const DIMMEST_LX: f64 = 1e-5;
 /// Where on a body's height, from -1 to 1, the light is measured.
 const HEIGHTS: [f64; 3] = [-0.6, 0.0, 0.8];
@@ -103,9 +106,7 @@ impl<'a> Shadows<'a> {
             occluders.gather(
                 self.scenes,
                 self.bodies,
-                entity.world,
-                &ray,
-                0.0,
+                &Capsule { world: entity.world, axis: ray, radius_m: 0.0 },
                 [lamp.carrier, Some(entity.id)],
             );
             if let Passage::Open { transmission, .. } = occluders.trace(self.scenes, &ray, None) {

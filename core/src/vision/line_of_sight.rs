@@ -1,6 +1,6 @@
 //! LineOfSight: whether anything opaque lies between two points.
 
-use super::occluders::OccluderSet;
+use super::occluders::{Capsule, OccluderSet};
 use crate::base::error::{Result, Within, invalid};
 use crate::base::limits::check_limit;
 use crate::base::reflect::{Record, record};
@@ -62,7 +62,12 @@ pub fn line_of_sight(
         let is_clear = |row| {
             let line = Segment { from: point(origins, row), to: point(targets, row) };
             if has_boxes {
-                occluders.gather(&scenes, &no_bodies, *world, &line, 0.0, [None; 2]);
+                occluders.gather(
+                    &scenes,
+                    &no_bodies,
+                    &Capsule { world: *world, axis: line, radius_m: 0.0 },
+                    [None; 2],
+                );
             }
             occluders.blocker(&scenes, &line, None).is_none()
         };

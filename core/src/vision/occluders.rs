@@ -29,6 +29,13 @@ pub enum Passage {
     },
 }
 
+/// Where to gather occluders: a capsule in one world.
+pub struct Capsule {
+    pub world: i64,
+    pub axis: Segment,
+    pub radius_m: f64,
+}
+
 /// The things near a packet of sight lines. One serves many packets, to reuse its buffers.
 #[derive(Default)]
 pub struct OccluderSet<'a> {
@@ -40,32 +47,29 @@ pub struct OccluderSet<'a> {
 }
 
 impl<'a> OccluderSet<'a> {
-    /// Collects what lies within `radius` of `axis`, apart from the entities in `ignored`.
+    /// Collects what lies in `capsule`, apart from the entities in `ignored`.
     pub fn gather(
         &mut self,
         scenes: &'a PlacedScenes,
         bodies: &'a SpatialIndex<BlockingBody>,
-        world: i64,
-        axis: &Segment,
-        radius: f64,
+        capsule: &Capsule,
         ignored: [Option<i64>; 2],
     ) {
         fn near<'a, T>(
             index: &'a SpatialIndex<T>,
-            axis: &Segment,
-            radius: f64,
+            capsule: &Capsule,
             found: &mut Vec<usize>,
             into: &mut Vec<&'a T>,
         ) {
             into.clear();
             if !index.items().is_empty() {
-                index.near_segment(axis, radius, found);
+                index.near_segment(&capsule.axis, capsule.radius_m, found);
                 into.extend(found.iter().map(|&found| &index.items()[found]));
             }
         }
-        near(scenes.boxes.get(world), axis, radius, &mut self.found, &mut self.boxes);
-        near(bodies, axis, radius, &mut self.found, &mut self.bodies);
-        near(scenes.volumes.get(world), axis, radius, &mut self.found, &mut self.volumes);
+        near(scenes.boxes.get(capsule.world), capsule, &mut self.found, &mut self.boxes);
+        near(bodies, capsule, &mut self.found, &mut self.bodies);
+        near(scenes.volumes.get(capsule.world), capsule, &mut self.found, &mut self.volumes);
         self.boxes.retain(|placed_box| {
             placed_box.entity.is_none() || !ignored.contains(&placed_box.entity)
         });

@@ -3,13 +3,16 @@
 use super::api::{SightReason, Sighting};
 use super::exposure::{Exposure, SightLines};
 use super::eye::Eye;
-use super::occluders::{Blocker, OccluderSet};
+use super::occluders::{Blocker, Capsule, OccluderSet};
 use super::resolution::{Adaptation, Resolution, haze, point_strength};
 use super::target::Target;
 use super::view::{View, Viewpoint};
 use crate::geometry::bvh::ALL_RAYS;
 use crate::geometry::{Segment, Vec3, angle_between_deg};
 use crate::world::{Frame, Level};
+
+/// From two radii away, a body's angular radius is at most this times its radius over its distance.
+const ANGULAR_RADIUS_MARGIN: f64 = 1.05;
 
 /// The outcome for one pair.
 pub struct Look<'a> {
@@ -76,8 +79,8 @@ impl<'a, 'e> SightPair<'a, 'e> {
         let toward = self.offset * per_m;
         // The first terms of the series that gives an angle from its chord.
         let chord = (toward - gaze.forward).norm();
-        let aside_rad =
-            chord * (1.0 + chord * chord * (1.0 / 24.0)) - 1.05 * target.radius_m * per_m;
+        let aside_rad = chord * (1.0 + chord * chord * (1.0 / 24.0))
+            - ANGULAR_RADIUS_MARGIN * target.radius_m * per_m;
         let eccentricity_deg = aside_rad.max(0.0).to_degrees() * agent.magnification;
         let detail_rad = target.detail_bound.detail_rad(agent.light_gain, eccentricity_deg);
         let details_per_m = per_m * agent.magnification * agent.acuity / detail_rad;
@@ -163,7 +166,7 @@ impl<'a, 'e> SightPair<'a, 'e> {
             return Some((Exposure::given(share, body), within_touch && share > 0.0));
         }
         let lines = self.lines();
-        let blocked = blocked.unwrap_or_else(|| lines.trace_packet(scenes).0);
+        let blocked = blocked.unwrap_or_else(|| lines.trace_packet(scenes).blocked);
         if blocked == ALL_RAYS && !explain && !within_touch {
             return None;
         }
@@ -171,9 +174,7 @@ impl<'a, 'e> SightPair<'a, 'e> {
         occluders.gather(
             scenes,
             view.bodies.get(agent.world),
-            agent.world,
-            &axis,
-            self.target.radius_m,
+            &Capsule { world: agent.world, axis, radius_m: self.target.radius_m },
             [agent.body, self.target.carrier().or(Some(entity.id))],
         );
         let exposure = lines.measure(blocked, scenes, occluders);

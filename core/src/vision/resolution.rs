@@ -1,4 +1,6 @@
 //! The finest detail that the eye resolves, and what a count of such details across a target means.
+//!
+//! Constants without a source are Limen's own.
 
 use std::f64::consts::{PI, SQRT_2};
 use std::sync::LazyLock;
@@ -8,7 +10,9 @@ use crate::world::Level;
 
 /// Of the background whose luminance the eye adapts to.
 const REFLECTANCE: f64 = 0.2;
+/// Crumey's (2014) threshold stops improving below this.
 const DARKEST_CD_M2: f64 = 1e-5;
+/// More light than this helps no further.
 const BRIGHTEST_CD_M2: f64 = 1000.0;
 /// From laboratory guessing to plain seeing (Blackwell & Blackwell 1971).
 const FIELD_FACTOR: f64 = 2.4;
@@ -22,6 +26,12 @@ const HALF_RESOLUTION_DEG: f64 = 2.3;
 pub const DETECT_CYCLES: f64 = 0.75;
 const RECOGNISE_CYCLES: f64 = 3.0;
 const IDENTIFY_CYCLES: f64 = 6.0;
+/// A target moves if it shifts by one detail in this time.
+const MOTION_WINDOW_S: f64 = 0.5;
+/// Motion divides the cycles that detection needs by this.
+const MOTION_GAIN: f64 = 2.0;
+/// However bright, a light counts for at most this share of the cycles of recognition.
+const LIGHT_CAP_SHARE: f64 = 0.9;
 
 /// The eye at one light level: Crumey (2014), equations 25, 28 and 39-44.
 #[derive(Clone, Copy, PartialEq)]
@@ -142,11 +152,11 @@ pub struct Resolution {
 }
 
 impl Resolution {
-    /// `speed_rad_s` is across the line of sight. A target moves if it shifts by a detail in 0.5 s.
+    /// `speed_rad_s` is across the line of sight.
     pub fn new(area_m2: f64, distance_m: f64, detail_rad: f64, speed_rad_s: f64) -> Self {
         Self {
             cycles: libm::atan2(area_m2.sqrt() / 2.0, distance_m) / detail_rad,
-            moving: speed_rad_s * 0.5 > detail_rad,
+            moving: speed_rad_s * MOTION_WINDOW_S > detail_rad,
             glare: 0.0,
         }
     }
@@ -155,7 +165,8 @@ impl Resolution {
     /// those in a metre at the target.
     #[inline]
     pub fn at_most(area_m2: f64, speed_squared: f64, details_per_m: f64) -> Self {
-        let moving = speed_squared * details_per_m * details_per_m > 4.0 - 1e-9;
+        let moving = speed_squared * details_per_m * details_per_m
+            > 1.0 / (MOTION_WINDOW_S * MOTION_WINDOW_S) - 1e-9;
         Self { cycles: 0.5 * area_m2.sqrt() * details_per_m, moving, glare: 0.0 }
     }
 
@@ -166,7 +177,7 @@ impl Resolution {
             // Takes half the detection criterion to the whole, and leaves recognition where it is.
             cycles = RECOGNISE_CYCLES * raised(cycles / RECOGNISE_CYCLES, 2.0 / 3.0);
         }
-        cycles = cycles.max((self.glare * DETECT_CYCLES).min(0.9 * RECOGNISE_CYCLES));
+        cycles = cycles.max((self.glare * DETECT_CYCLES).min(LIGHT_CAP_SHARE * RECOGNISE_CYCLES));
         // ln(7/3) / ln(sqrt 2).
         const STEEPNESS: f64 = 2.444_784_842_672_896;
         1.0 / (1.0 + raised(RECOGNISE_CYCLES * SQRT_2 / cycles, STEEPNESS))
@@ -175,9 +186,9 @@ impl Resolution {
     /// The cycles as a multiple of those that give an even chance of `level`.
     pub fn strength(&self, level: Level) -> f64 {
         match level {
-            Level::Unseen | Level::Detected => {
-                self.glare.max(self.cycles * (if self.moving { 2.0 } else { 1.0 } / DETECT_CYCLES))
-            }
+            Level::Unseen | Level::Detected => self
+                .glare
+                .max(self.cycles * (if self.moving { MOTION_GAIN } else { 1.0 } / DETECT_CYCLES)),
             Level::Recognised => self.cycles / RECOGNISE_CYCLES,
             Level::Understood => self.cycles / IDENTIFY_CYCLES,
         }

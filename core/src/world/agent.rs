@@ -1,4 +1,6 @@
 //! Those who perceive.
+//!
+//! The default `notice_margin` is Tran's. The other defaults are Limen's own.
 
 use super::frame::Frame;
 use crate::base::error::{Result, invalid};

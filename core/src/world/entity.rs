@@ -1,4 +1,6 @@
 //! Things that can be seen.
+//!
+//! The defaults are Limen's own.
 
 use super::frame::Frame;
 use crate::base::error::{Result, invalid};

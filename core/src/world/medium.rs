@@ -20,24 +20,35 @@ record! {
     }
 }
 
+/// What differs from air. None follows the weather.
+pub struct MediumProperties {
+    pub sound_speed_m_s: Option<f64>,
+    pub absorption_db_per_m: Option<Bands>,
+}
+
 impl Medium {
     /// The names of the built-in media.
     pub fn names() -> Vec<&'static str> {
         [AIR].into_iter().chain(table!("media").rows.iter().map(|row| row[0])).collect()
     }
 
-    /// The speed of sound and the loss in dB a metre, each where it is not that of air.
-    pub(crate) fn properties(&self) -> Result<(Option<f64>, Option<Bands>)> {
+    pub(crate) fn properties(&self) -> Result<MediumProperties> {
         let given = band_values(&self.absorption).map(|losses| losses.map(|loss| loss / 1000.0));
         if self.name.is_empty() || self.name.eq_ignore_ascii_case(AIR) {
-            return Ok((self.sound_speed, given));
+            return Ok(MediumProperties {
+                sound_speed_m_s: self.sound_speed,
+                absorption_db_per_m: given,
+            });
         }
         let rows = table!("media").rows;
         let row = rows.iter().find(|row| row[0].eq_ignore_ascii_case(&self.name));
         let row =
             row.ok_or_else(|| unknown_name("medium", &self.name, &Self::names())).within("name")?;
         let classical = CENTRES_HZ.map(|hz| number(row[2]) * hz * hz / 1e9);
-        Ok((self.sound_speed.or(Some(number(row[1]))), given.or(Some(classical))))
+        Ok(MediumProperties {
+            sound_speed_m_s: self.sound_speed.or(Some(number(row[1]))),
+            absorption_db_per_m: given.or(Some(classical)),
+        })
     }
 }
 

@@ -19,7 +19,7 @@ pub use environment::{Environment, Obstacle, Shape, Volume};
 pub use frame::Frame;
 pub use light::Light;
 pub use material::{Material, Surface};
-pub use medium::Medium;
+pub use medium::{Medium, MediumProperties};
 pub use per_world::PerWorld;
 pub use sound::Sound;
 pub use supplied::Supplied;

@@ -1,4 +1,6 @@
 //! What each agent is doing, and how its attention works.
+//!
+//! The default `group_distance` is Hill's. The other defaults are Limen's own.
 
 use super::agent::Agent;
 use crate::base::error::{Result, Within, invalid};

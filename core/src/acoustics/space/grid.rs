@@ -2,12 +2,19 @@
 //!
 //! No cell is called solid or free, since a triangle soup has no inside. Sound passes only along
 //! links that a ray has found clear, so a sealed room cannot leak.
+//!
+//! The constants are Limen's own.
 
 use super::octree::{Cell, Octree};
 use crate::geometry::{Bounds, Segment, Vec3};
-use crate::math::graph::{AdjacencyLists, Dijkstra};
+use crate::math::graph::{AdjacencyLists, Dijkstra, Edge};
 use crate::scene::{Colliders, Contact, OVERSHOOT_M, THICKEST_WALL_M};
 use crate::world::Surface;
+
+/// A point that its own cell cannot serve tries those within this many of that cell's sides.
+const LOCATING_CELLS: f64 = 1.5;
+/// The cell behind a wall is looked for this many sides of a cell past its back.
+const BEYOND_STEPS: [f64; 4] = [0.01, 0.5, 1.0, 2.0];
 
 pub struct Grid {
     pub tree: Octree,
@@ -103,11 +110,15 @@ impl Grid {
         let steps = |cell| {
             let (grid, side_m) = (&grid, grid.cell(cell).side_m());
             let length_m = move |next| ((side_m + grid.cell(next).side_m()) / 2.0) as f32;
-            grid.open.of(cell).iter().map(move |&next| (next, length_m(next), 0))
+            grid.open.of(cell).iter().map(move |&next| Edge {
+                to: next,
+                length: length_m(next),
+                tag: 0,
+            })
         };
         let mut search = Dijkstra::new(count, (0..).zip(scan.clearance_m.iter().copied()));
         search.advance(steps, |_| f32::INFINITY);
-        scan.clearance_m = (0..count as u32).map(|cell| search.way_to(cell).0).collect();
+        scan.clearance_m = (0..count as u32).map(|cell| search.way_to(cell).length).collect();
         scan.order = (0..count as u32).collect();
         let clearance_m = &scan.clearance_m;
         scan.order.sort_by_key(|&cell| std::cmp::Reverse(clearance_m[cell as usize].to_bits()));
@@ -133,7 +144,7 @@ impl Grid {
         let serves = |&cell: &u32| usable(cell) && colliders.is_open(point, self.cell(cell).centre);
         let own = self.tree.cell_at(point) as u32;
         Some(own).filter(serves).or_else(|| {
-            let (mut near, reach_m) = (Vec::new(), 1.5 * self.cell(own).side_m());
+            let (mut near, reach_m) = (Vec::new(), LOCATING_CELLS * self.cell(own).side_m());
             let around = Bounds::around(self.tree.bounds().nearest(point), Vec3::repeat(reach_m));
             self.tree.each_within(&around, |cell| near.push(cell as u32));
             let gap =
@@ -168,7 +179,7 @@ impl<'a> WallScan<'a> {
         };
         let back = contacts.iter().find(is_back).unwrap_or(front);
         let (exit, side_m) = (ray.at(back.t), link.area_m2.sqrt());
-        let beyond = [0.01, 0.5, 1.0, 2.0]
+        let beyond = BEYOND_STEPS
             .map(|steps| tree.cell_at(exit + way * steps * side_m))
             .into_iter()
             .find(|&next| (tree.cells[next].centre - exit).dot(&back.normal) < 0.0);

@@ -1,10 +1,13 @@
 //! Cubes that fill the space round a level: small near its triangles, large away from them.
+//!
+//! The constants are Limen's own.
 
 use std::collections::VecDeque;
 
 use crate::geometry::{Bounds, Vec3};
 use crate::scene::Triangle;
 
+/// The smallest cell, which resolves a doorway.
 const FINEST_M: f64 = 0.25;
 /// Cells along the side of a large triangle, which has no detail that needs smaller ones.
 const CELLS_ACROSS: f64 = 48.0;
@@ -15,6 +18,13 @@ const MOST_NODES: usize = 1_200_000;
 const LEAF: u32 = 1 << 31;
 /// Keeps the cells' centres and faces off the round coordinates at which walls stand.
 const OFFSET_M: Vec3 = Vec3::new(0.0371, 0.0529, 0.0613);
+/// A long, thin triangle counts as at least its length over this in size.
+const SLIVER_RATIO: f64 = 8.0;
+/// The root is larger than the level by at least this factor, plus this length.
+const ROOT_MARGIN: f64 = 1.1;
+const ROOT_MARGIN_M: f64 = 4.0;
+/// Rays are single precision, so cells finer than this many halvings would mean nothing.
+const MOST_DEPTH: u32 = 18;
 
 #[derive(Clone, Copy)]
 pub struct Cell {
@@ -76,11 +86,11 @@ fn wanted_sides_m(triangles: &[Triangle], least_m: f64) -> Vec<f64> {
     let (mut finest_m, mut across) = (power_of_two_below(least_m.max(FINEST_M)), CELLS_ACROSS);
     loop {
         let side_m = |&(area, longest): &(f64, f64)| {
-            power_of_two_below((area.sqrt().max(longest / 8.0) / across).max(finest_m))
+            power_of_two_below((area.sqrt().max(longest / SLIVER_RATIO) / across).max(finest_m))
         };
         let cells = |measure: &(f64, f64)| {
             let side_m = side_m(measure);
-            measure.0 / (side_m * side_m) + (measure.1 / side_m - 8.0).max(0.0)
+            measure.0 / (side_m * side_m) + (measure.1 / side_m - SLIVER_RATIO).max(0.0)
         };
         if measures.iter().map(cells).sum::<f64>() <= SURFACE_CELLS {
             return measures.iter().map(side_m).collect();
@@ -101,10 +111,11 @@ fn power_of_two_below(value: f64) -> f64 {
 impl Octree {
     pub fn new(triangles: &[Triangle]) -> Self {
         let bounds = Bounds::of(triangles.iter().flat_map(|triangle| triangle.corners));
-        let side_m = 2.0 * power_of_two_below(1.1 * (bounds.high - bounds.low).max() + 4.0);
+        let side_m = 2.0
+            * power_of_two_below(ROOT_MARGIN * (bounds.high - bounds.low).max() + ROOT_MARGIN_M);
         let root = Cell { centre: bounds.centre() + OFFSET_M, side_m: side_m as f32, empty: false };
-        // Rays are single precision, so finer cells than this would mean nothing.
-        let wanted_m = wanted_sides_m(triangles, side_m / f64::from(1 << 18));
+
+        let wanted_m = wanted_sides_m(triangles, side_m / f64::from(1 << MOST_DEPTH));
         let mut tree = Self { cells: Vec::new(), nodes: vec![0], root };
         // Breadth first, so that running out of nodes leaves all parts equally coarse.
         let mut waiting = VecDeque::from([(0, root, (0..triangles.len()).collect::<Vec<_>>())]);

@@ -1,4 +1,6 @@
 //! Groups cells into rooms, whose borders fall where space is narrowest.
+//!
+//! The constants are Limen's own.
 
 use std::collections::BTreeMap;
 
@@ -12,7 +14,16 @@ const ROOM_SIDE_M: f64 = 8.0;
 const WIDE_OPENING: f64 = 0.45;
 /// A sealed space smaller than this is a crack in the geometry.
 const LEAST_VOLUME_M3: f64 = 0.5;
+/// Of merging parts.
 const MOST_ROUNDS: usize = 16;
+/// Where cells are large, a room may be this many of them across.
+const ROOM_SIDE_CELLS: f64 = 4.0;
+/// A merger may make a room this many times as wide as usual.
+const SIDE_SLACK: f64 = 1.1;
+/// Or this many, rather than leave a sliver as a room of its own.
+const SLIVER_SLACK: f64 = 1.6;
+/// A part is a sliver when the merged room is this many times its volume.
+const SLIVER_RATIO: f64 = 8.0;
 
 #[derive(Clone, Copy)]
 struct Part {
@@ -43,7 +54,7 @@ pub fn partition_into_rooms(grid: &Grid, scan: &WallScan) -> (Vec<u32>, Vec<u32>
         .map(|cell| Part {
             volume_m3: cell.volume_m3(),
             bounds: cell.bounds(),
-            widest_m: ROOM_SIDE_M.max(4.0 * cell.side_m()),
+            widest_m: ROOM_SIDE_M.max(ROOM_SIDE_CELLS * cell.side_m()),
         })
         .collect();
     let (basins, origin) = (basins(grid, scan), grid.tree.bounds().low);
@@ -135,8 +146,9 @@ fn merge(sets: &mut UnionFind, parts: &mut [Part], openings: &mut Vec<([u32; 2],
         let (part, other) = (sets.find(part), sets.find(other));
         let (a, b) = (parts[part as usize], parts[other as usize]);
         let (both, least_m3) = (a.with(&b), a.volume_m3.min(b.volume_m3));
-        // A sliver may make a room larger than usual, rather than be a room of its own.
-        let slack = if 8.0 * least_m3 < both.volume_m3 { 1.6 } else { 1.1 };
+
+        let slack =
+            if SLIVER_RATIO * least_m3 < both.volume_m3 { SLIVER_SLACK } else { SIDE_SLACK };
         if part != other
             && area_m2 >= WIDE_OPENING * libm::cbrt(least_m3 * least_m3)
             && (both.bounds.high - both.bounds.low).max() <= slack * both.widest_m

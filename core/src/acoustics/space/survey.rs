@@ -1,4 +1,6 @@
 //! Surveys a level: cuts its open space into cells, rooms and waypoints.
+//!
+//! The constants are Limen's own.
 
 use std::collections::BTreeMap;
 
@@ -12,12 +14,14 @@ use crate::math::graph::{AdjacencyLists, NONE};
 use crate::math::random::{Draws, Purpose};
 use crate::scene::{Colliders, Derived};
 
+/// From the middle of each room, to find how enclosed it is.
 const PROBE_RAYS: usize = 96;
 /// A ray that meets this many surfaces in a row is trapped.
 const TRAPPING_BOUNCES: usize = 3;
 /// A place is wholly outdoors where less than the first share of rays is trapped, as beside a
 /// lone wall, and wholly enclosed from the second, as in a courtyard.
-const TRAPPED_SHARES: (f64, f64) = (0.1, 0.35);
+const OUTDOOR_TRAPPED: f64 = 0.1;
+const ENCLOSED_TRAPPED: f64 = 0.35;
 /// Openings are kept in pieces of this size, so that two doors in one wall stay apart.
 const OPENING_PIECE_M: f64 = 2.0;
 
@@ -141,10 +145,11 @@ impl Room {
                 way = scattered(contact.normal, &mut draws);
             }
         }
-        let (outdoors, enclosed) = TRAPPED_SHARES;
+
         Self {
             reflectance: reflected.map(|sum| if hits > 0.0 { sum / hits } else { 1.0 }),
-            enclosure: ((trapped - outdoors) / (enclosed - outdoors)).clamp(0.0, 1.0),
+            enclosure: ((trapped - OUTDOOR_TRAPPED) / (ENCLOSED_TRAPPED - OUTDOOR_TRAPPED))
+                .clamp(0.0, 1.0),
             ..Self::default()
         }
     }

@@ -1,4 +1,6 @@
 //! A coarse graph through open space. It decides which way round things a route goes.
+//!
+//! The constants are Limen's own.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
@@ -7,7 +9,7 @@ use std::sync::OnceLock;
 use super::grid::{Grid, WallScan};
 use crate::geometry::{Bounds, Segment, SpatialIndex, Vec3, path_length_m};
 use crate::math::bands::{BAND_OF_500_HZ, level_db};
-use crate::math::graph::{AdjacencyLists, Dijkstra, NONE, UnionFind};
+use crate::math::graph::{AdjacencyLists, Dijkstra, Edge, NONE, UnionFind};
 use crate::scene::Colliders;
 
 /// A waypoint stands for the cells that it can see within this distance, or more in the open.
@@ -16,6 +18,8 @@ const REACH_M: f64 = 4.0;
 const REACH_CELLS: f64 = 10.0;
 /// The detour that a route will make to avoid each dB of a box's loss.
 const DETOUR_M_PER_DB: f64 = 1.0;
+/// In the open, a waypoint reaches this many sides of its own cell.
+const OPEN_REACH_CELLS: f64 = 2.5;
 
 pub struct Waypoints {
     points: Vec<Vec3>,
@@ -23,8 +27,8 @@ pub struct Waypoints {
     /// For each waypoint, a number that it shares with just those that it can reach.
     islands: Vec<u32>,
     legs: SpatialIndex<Leg>,
-    /// For each waypoint: (neighbour, length, leg).
-    steps: AdjacencyLists<(u32, f32, u32)>,
+    /// For each waypoint, its edges in metres, tagged with their legs.
+    steps: AdjacencyLists<Edge>,
 }
 
 struct Leg {
@@ -66,7 +70,7 @@ impl Waypoints {
                 continue;
             }
             let (waypoint, point) = (points.len() as u32, grid.cell(seed).centre);
-            let reach_m = REACH_M.max(2.5 * grid.cell(seed).side_m());
+            let reach_m = REACH_M.max(OPEN_REACH_CELLS * grid.cell(seed).side_m());
             points.push(point);
             of_cell[seed as usize] = waypoint;
             let mut waiting = vec![seed];
@@ -91,7 +95,7 @@ impl Waypoints {
             legs.iter().map(|leg| path_length_m(&leg.points(&points)) as f32).collect();
         let steps = (0..).zip(legs.iter().zip(&lengths)).flat_map(|(n, (leg, &length_m))| {
             let [a, b] = leg.ends;
-            [(a, (b, length_m, n)), (b, (a, length_m, n))]
+            [(a, b), (b, a)].map(|(from, to)| (from, Edge { to, length: length_m, tag: n }))
         });
         let steps = AdjacencyLists::new(points.len(), steps);
         let mut sets = UnionFind::new(points.len());
@@ -109,7 +113,7 @@ impl Waypoints {
             length_m: (self.points[waypoint as usize] - point).norm() as f32,
             is_open: if waypoint == own { true.into() } else { OnceLock::new() },
         };
-        let near = self.steps.of(own).iter().map(|step| step.0);
+        let near = self.steps.of(own).iter().map(|step| step.to);
         let entries = [own].into_iter().chain(near).map(entry).collect();
         GraphAccess { point, ignored, cell_centre: grid.cell(cell).centre, entries }
     }
@@ -163,12 +167,13 @@ impl Waypoints {
             return None;
         }
         let steps = |waypoint| {
-            self.steps.of(waypoint).iter().map(|&(next, length_m, leg)| {
-                (next, length_m + tolls_m.get(leg as usize).unwrap_or(&0.0), leg)
+            self.steps.of(waypoint).iter().map(|&edge| Edge {
+                length: edge.length + tolls_m.get(edge.tag as usize).unwrap_or(&0.0),
+                ..edge
             })
         };
         let total_m =
-            |ways: &Dijkstra, entry: &Entry| entry.length_m + ways.way_to(entry.waypoint).0;
+            |ways: &Dijkstra, entry: &Entry| entry.length_m + ways.way_to(entry.waypoint).length;
         // No entry beyond this can do better than the first.
         ways.advance(steps, |ways| total_m(ways, first));
         let most_m = Some(total_m(ways, first)).filter(|it| it.is_finite())?;
@@ -183,7 +188,7 @@ impl Waypoints {
         let mut points = Vec::with_capacity(32);
         points.extend((at == first.waypoint).then_some(listener.cell_centre));
         points.push(self.points[at as usize]);
-        while let Some(leg) = self.legs.items().get(ways.way_to(at).1 as usize) {
+        while let Some(leg) = self.legs.items().get(ways.way_to(at).tag as usize) {
             let forward = leg.ends[0] == at;
             if let Some([a, b, c]) = leg.via {
                 points.extend(if forward { [a, b, c] } else { [c, b, a] });

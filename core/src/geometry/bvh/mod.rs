@@ -9,6 +9,6 @@ mod tree;
 mod window;
 
 pub use occlusion_cull::{BATCH_SIZE, OccludeeBatch, Occluder};
-pub use packet::{ALL_RAYS, PACKET_RAYS, Packet, TARGET_INSET, TargetOffsets};
+pub use packet::{ALL_RAYS, PACKET_RAYS, Packet, PacketHit, TARGET_INSET, TargetOffsets};
 pub use tree::{Bvh, Face, TriangleId};
 pub use window::GRAZING_M;

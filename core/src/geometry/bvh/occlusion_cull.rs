@@ -1,7 +1,8 @@
-//! What one face hides from an eye, tested against many boxes at once.
+//! Occlusion culling: tests many boxes at once against what one face hides from an eye.
 //!
-//! A box counts as hidden only with room to spare for rounding, so that `packet` would have found
-//! all its lines blocked. Shadows thus change the speed, and never a result.
+//! A box counts as hidden only with room to spare for rounding, so that a packet would have found
+//! all its rays blocked. Culling thus changes the speed, and never a result. The constants are
+//! Limen's own.
 
 use fearless_simd::{Level as SimdLevel, dispatch, f32x8, prelude::*, u32x8};
 
@@ -23,9 +24,13 @@ const LEAST_DEPTH: f64 = 1.01;
 /// And at most this many, or the face would count as touching the eye.
 const MOST_DEPTH: f64 = 1e5;
 
-/// From the eye to the corners of a face: the ends of its longest edge, the third corner, and the
-/// far corner of a triangle that shares that edge.
-pub struct Occluder(pub [Vec3; 3], pub Option<Vec3>);
+/// A face that may hide things: a triangle, or two that make a quad. All is relative to the eye.
+pub struct Occluder {
+    /// The ends of the triangle's longest edge, then its third corner.
+    pub corners: [Vec3; 3],
+    /// The far corner of a triangle that shares that edge.
+    pub fourth_corner: Option<Vec3>,
+}
 
 impl Bvh {
     pub fn occluder(&self, TriangleId { leaf, lane }: TriangleId, eye: Vec3) -> Occluder {
@@ -47,7 +52,10 @@ impl Bvh {
         let mate = (any(firsts) & any(seconds) & !(1 << lane)).trailing_zeros() as usize;
         let far = (0..3).find(|&n| mate < WIDTH && (firsts[n] | seconds[n]) >> mate & 1 == 0);
         let all = [a, b, c];
-        Occluder([all[first], all[second], all[third]], far.map(|n| from_eye(corner(n, mate))))
+        Occluder {
+            corners: [all[first], all[second], all[third]],
+            fourth_corner: far.map(|n| from_eye(corner(n, mate))),
+        }
     }
 }
 
@@ -64,7 +72,8 @@ struct ShadowVolume([([f32; 3], f32); 6]);
 
 impl ShadowVolume {
     /// None where rounding could decide what is in it, up to `reach_m` from the eye.
-    fn new(Occluder([a, b, c], far): Occluder, reach_m: f64) -> Option<Self> {
+    fn new(occluder: Occluder, reach_m: f64) -> Option<Self> {
+        let Occluder { corners: [a, b, c], fourth_corner: far } = occluder;
         let (a, b) = if a.cross(&b).dot(&c) > 0.0 { (a, b) } else { (b, a) };
         let least = LEAST_ANGLE * LEAST_ANGLE;
         let edge = |from: Vec3, to: Vec3| {

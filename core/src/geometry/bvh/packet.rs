@@ -3,21 +3,25 @@
 //! The tree is walked once, with the frustum that holds them all. Most triangles miss the whole frustum
 //! or cover it; only the rest are tested against single rays. As in `traversal`, two triangles
 //! compute their shared edge to the same bits, so nothing leaks.
+//!
+//! The constants are Limen's own.
 
 use std::ops::ControlFlow;
 
 use fearless_simd::{Level as SimdLevel, dispatch, f32x8, prelude::*};
 
-use super::traversal::{axes_by_length, single, take_lane};
+use super::traversal::{BOX_PADDING, axes_by_length, single, take_lane};
 use super::tree::{Bvh, Leaf, Node, TriangleId, WIDTH};
 use crate::geometry::vector::Vec3;
 
+/// Five vectors of eight.
 pub const PACKET_RAYS: usize = 40;
 /// A bit for each ray.
 pub const ALL_RAYS: u64 = (1 << PACKET_RAYS) - 1;
 /// No point is further out than this share of the half size. The rest is room for rounding, and
 /// keeps the floor out of the frustum.
 pub const TARGET_INSET: f32 = 0.975;
+/// The frustum is cut a little wider than that, to hold every ray whatever the rounding.
 pub(super) const FRUSTUM_INSET: f32 = 0.985;
 /// A surface within this share of a ray's length of either end is not in the way.
 const END_SHARE: f32 = 1e-6;
@@ -33,16 +37,28 @@ pub struct Packet {
     pub half_axes: [Vec3; 3],
 }
 
+/// What is in the way of a packet. `T` names a triangle.
+#[derive(Clone, Copy)]
+pub struct PacketHit<T> {
+    /// A bit for each ray that is blocked.
+    pub blocked: u64,
+    /// Where all are blocked, the triangle that blocked the last.
+    pub last_blocker: Option<T>,
+}
+
+impl<T> PacketHit<T> {
+    pub const CLEAR: Self = Self { blocked: 0, last_blocker: None };
+}
+
 impl Bvh {
-    /// A bit for each ray that is blocked; and where that is all, the triangle that blocked the last.
     #[inline]
     pub fn trace_packet(
         &self,
         packet: &Packet,
         offsets: &dyn Fn() -> TargetOffsets,
-    ) -> (u64, Option<TriangleId>) {
+    ) -> PacketHit<TriangleId> {
         if self.is_empty() {
-            return (0, None);
+            return PacketHit::CLEAR;
         }
         dispatch!(SimdLevel::new(), simd => {
             let mut frustum = Frustum::new(packet, offsets);
@@ -53,7 +69,7 @@ impl Bvh {
                 #[inline(always)]
                 |index, leaf| frustum.meet(simd, leaf).map_break(|lane| TriangleId { leaf: index, lane }),
             );
-            (frustum.blocked, outcome.break_value())
+            PacketHit { blocked: frustum.blocked, last_blocker: outcome.break_value() }
         })
     }
 }
@@ -235,7 +251,7 @@ impl Slabs {
     #[inline(always)]
     fn new(frustum: &Frustum, extent: f32) -> Self {
         let [x, y, z] = frustum.origin;
-        let padding = 16.0 * f32::EPSILON * (extent.max(x.abs()).max(y.abs()).max(z.abs()) + 1.0);
+        let padding = BOX_PADDING * (extent.max(x.abs()).max(y.abs()).max(z.abs()) + 1.0);
         let mut slabs = [Slab::default(); 3];
         for (axis, slab) in slabs.iter_mut().enumerate() {
             let (span, origin, [a, b, c]) =

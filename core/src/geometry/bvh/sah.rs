@@ -1,9 +1,12 @@
 //! A binary tree over triangles, split top-down by the surface area heuristic (Wald 2007).
+//!
+//! The constants are Limen's own.
 
 use std::ops::Range;
 
 use super::tree::{Face, WIDTH};
 
+/// Splits are tried at the borders of this many bins on each axis.
 const BINS: usize = 16;
 /// Below this depth splits are halves, so that no arrangement of triangles takes quadratic time.
 const DEEPEST_HEURISTIC: usize = 48;

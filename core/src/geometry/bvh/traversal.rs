@@ -2,6 +2,8 @@
 //!
 //! The test of triangles may not fuse a multiply with an add: two of them must compute their shared
 //! edge to the same bits, and so must every vector width. Boxes are padded, so their test may.
+//!
+//! The constants are Limen's own.
 
 use std::ops::ControlFlow;
 
@@ -13,7 +15,10 @@ use crate::geometry::vector::{Segment, Vec3};
 
 /// A surface nearer than this to either end, such as the floor under a foot, is not in the way.
 const END_TOLERANCE_M: f32 = 1e-4;
+/// A tree that needs a deeper stack than this gets one on the heap.
 const USUAL_STACK_SIZE: usize = 64;
+/// Boxes seem larger by this share of the scene, which is more than rounding can move a plane.
+pub(super) const BOX_PADDING: f32 = 16.0 * f32::EPSILON;
 
 /// Where a segment crosses a triangle. A shared edge gives a hit for each of its triangles.
 #[derive(Clone, Copy, Debug)]
@@ -186,7 +191,7 @@ impl Ray {
         let inverse_span = [inverse(0), inverse(1), inverse(2)];
         let along = inverse_span[order[2]];
         let margin = END_TOLERANCE_M * along.abs() + 4.0 * f32::EPSILON;
-        let padding = 16.0 * f32::EPSILON * (extent + 1.0);
+        let padding = BOX_PADDING * (extent + 1.0);
         let planes = |axis: usize| {
             let flip = 3 * usize::from(span[axis].is_sign_negative());
             (axis + flip, axis + 3 - flip)

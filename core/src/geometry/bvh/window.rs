@@ -1,6 +1,8 @@
 //! Finds the edges that pass through a flat window.
 //!
 //! A few more are found, so here fusing a multiply with an add changes no result.
+//!
+//! The constants are Limen's own.
 
 use std::ops::ControlFlow;
 

@@ -1,4 +1,6 @@
 //! Rounded-exponential auditory filters (Glasberg & Moore 1990; ISO 532-2).
+//!
+//! Constants without a source are Limen's own.
 
 use std::f64::consts::LN_10;
 use std::sync::LazyLock;
@@ -31,14 +33,16 @@ fn single(value: f64) -> f32 {
 }
 
 /// The levels per ERB over which the lower skirt is known to flatten.
-const SKIRT_LEVELS_DB: (f64, f64) = (20.0, 100.0);
+const QUIETEST_SKIRT_DB: f64 = 20.0;
+const LOUDEST_SKIRT_DB: f64 = 100.0;
 /// Tabulated slopes start a little above the steepest, and fall by this step in natural log.
 const SLOPE_STEP: f64 = 0.04;
 const NORMAL_SLOPE_ROW: f64 = 8.0;
 const SLOPE_ROWS: usize = 66;
+/// A filter's weight in a band is the mean at this many frequencies.
 const POINTS_PER_BAND: usize = 9;
 
-/// The equivalent rectangular bandwidth.
+/// The equivalent rectangular bandwidth (Glasberg & Moore 1990).
 pub fn erb_hz(hz: f64) -> f64 {
     24.7 * (0.00437 * hz + 1.0)
 }
@@ -54,9 +58,9 @@ fn weight(hz: f64, centre_hz: f64, slope: f64) -> f64 {
     (1.0 + x) * libm::exp(-x)
 }
 
-/// The lower skirt flattens with level, so loud sounds mask upward in frequency.
+/// The lower skirt flattens with level, so loud sounds mask upward in frequency (ISO 532-2).
 fn lower_slope(level_per_erb_db: f64) -> f64 {
-    1.0 - 0.35 * (level_per_erb_db.clamp(SKIRT_LEVELS_DB.0, SKIRT_LEVELS_DB.1) - 51.0) / 30.16
+    1.0 - 0.35 * (level_per_erb_db.clamp(QUIETEST_SKIRT_DB, LOUDEST_SKIRT_DB) - 51.0) / 30.16
 }
 
 /// A value for each of some filters that are side by side.

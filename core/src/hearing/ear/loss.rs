@@ -9,11 +9,13 @@ use crate::math::table::{number, table};
 use crate::world::{Agent, DeafEar, Protector, Sex, StandardAudiogram};
 
 /// The ages that ISO 7029 covers.
-const AGES: (f64, f64) = (18.0, 80.0);
-/// Its polynomials for the spread turn down beyond this age.
+const YOUNGEST_YEARS: f64 = 18.0;
+const OLDEST_YEARS: f64 = 80.0;
+/// Its polynomials for the spread turn down beyond this age. Holding them there is Limen's own.
 const OLDEST_SPREAD: f64 = 70.0;
 /// The years of exposure for which ISO 1999 gives its main formula.
-const NOISE_YEARS: (f64, f64) = (10.0, 40.0);
+const LEAST_NOISE_YEARS: f64 = 10.0;
+const MOST_NOISE_YEARS: f64 = 40.0;
 
 /// In dB HL: an audiogram, or else the loss by age and noise.
 pub fn hearing_loss_db(agent: &Agent) -> Curve {
@@ -75,7 +77,7 @@ struct Ageing {
 impl Ageing {
     /// `log_years` is the natural logarithm of the years since 18.
     fn loss_db(&self, age_years: f64, log_years: f64, deviate: f64) -> f64 {
-        let years = age_years.clamp(AGES.0, OLDEST_SPREAD) - AGES.0;
+        let years = age_years.clamp(YOUNGEST_YEARS, OLDEST_SPREAD) - YOUNGEST_YEARS;
         let terms = self.spreads[usize::from(deviate < 0.0)].iter().rev();
         let spread_db = terms.fold(0.0, |sum, term| sum * years + term);
         self.factor * libm::exp(log_years * self.exponent) + deviate * spread_db
@@ -103,7 +105,7 @@ fn loss_by_age(age_years: f64, sex: Sex, deviate: f64) -> impl Iterator<Item = (
         Sex::Average => 0.5,
     };
     let [male, female] = &*TABLES;
-    let log_years = libm::log(age_years.clamp(AGES.0, AGES.1) - AGES.0);
+    let log_years = libm::log(age_years.clamp(YOUNGEST_YEARS, OLDEST_YEARS) - YOUNGEST_YEARS);
     male.iter().zip(female).map(move |(male, female)| {
         let [male_db, female_db] =
             [male, female].map(|it| it.loss_db(age_years, log_years, deviate));
@@ -117,9 +119,9 @@ fn loss_by_noise(exposure_db: f64, years: f64, deviate: f64) -> Curve {
         let rows = table!("noise_loss").rows;
         rows.iter().map(|row| std::array::from_fn(|n| number(row[n]))).collect()
     });
-    let decades = libm::log10(years.clamp(NOISE_YEARS.0, NOISE_YEARS.1));
+    let decades = libm::log10(years.clamp(LEAST_NOISE_YEARS, MOST_NOISE_YEARS));
     // A shorter exposure does this share of the harm of ten years (Formula 3).
-    let share = (libm::log10(years + 1.0) / libm::log10(NOISE_YEARS.0 + 1.0)).min(1.0);
+    let share = (libm::log10(years + 1.0) / libm::log10(LEAST_NOISE_YEARS + 1.0)).min(1.0);
     Curve::new(ROWS.iter().map(|row| {
         let [median, upper, lower] = [2, 4, 6].map(|n| row[n] + row[n + 1] * decades);
         let factor = median + deviate * if deviate < 0.0 { lower } else { upper };

@@ -18,6 +18,14 @@ use crate::world::Agent;
 pub const BINAURAL_ADVANTAGE_DB: f64 = 1.7;
 /// ISO 389-7 ends at 16 kHz and 40.2 dB. This point continues its last slope.
 const TOP_OF_HEARING: (f64, f64) = (25_000.0, 96.0);
+/// Between the centres of two filters.
+const FILTER_SPACING_CAM: f32 = 0.5;
+/// The integral of the square of a normal one.
+const SQUARED_FILTER_CAM: f32 = 0.625;
+/// The share of a loss that is put down to the outer hair cells (Kates).
+const OUTER_HAIR_CELL_SHARE: f64 = 0.8;
+/// The most that they can lose. Kates's cap varies with frequency; one for all is Limen's own.
+const MOST_OUTER_LOSS_DB: f64 = 50.0;
 
 struct NormalHearing {
     log_filter_hz: [f64; FILTERS],
@@ -98,8 +106,9 @@ impl Sensitivity {
             passed: (worn.is_some() || !is_binaural)
                 .then(|| working.map(|works| if works { through } else { [0.0; BANDS] })),
             widths: Widths::new(&widening),
-            // Filters are 0.5 Cam apart, and the square of a normal one is 0.625 Cam wide.
-            channel_share: widening.map(|widening| 0.5 / 0.625 / widening as f32),
+
+            channel_share: widening
+                .map(|widening| FILTER_SPACING_CAM / SQUARED_FILTER_CAM / widening as f32),
         }
     }
 
@@ -159,9 +168,9 @@ impl Sensitivity {
     }
 }
 
-/// Kates's rule, with 80% of the loss, up to 50 dB, put down to the outer hair cells.
+/// How many times as wide as normal a filter is, by Kates's rule.
 fn widening(loss_db: f64) -> f64 {
-    let damage = (0.8 * loss_db / 50.0).clamp(0.0, 1.0);
+    let damage = (OUTER_HAIR_CELL_SHARE * loss_db / MOST_OUTER_LOSS_DB).clamp(0.0, 1.0);
     let cubed = damage * damage * damage;
     1.0 + damage + 2.0 * cubed * cubed
 }

@@ -5,6 +5,7 @@ use std::f64::consts::{FRAC_PI_2, PI};
 use crate::geometry::Angles;
 use crate::math::bands::level_db;
 
+/// The usual mean adult head, as in Brown & Duda (1998).
 const HEAD_RADIUS_M: f64 = 0.0875;
 
 /// The sine of the angle out of the plane between the ears.

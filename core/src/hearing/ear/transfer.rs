@@ -8,8 +8,10 @@ use crate::math::curve::Curve;
 use crate::math::table::table;
 
 const AZIMUTH_STEP_DEG: usize = 5;
-/// KEMAR's responses are too short to trust below the first; the head casts no shadow by the second.
-const FADE_HZ: (f64, f64) = (200.0, 50.0);
+/// KEMAR's responses are too short to trust below this. Limen's own.
+const TRUSTED_HZ: f64 = 200.0;
+/// The head's shadow fades to nothing by this. Limen's own.
+const SHADOWLESS_HZ: f64 = 50.0;
 
 static CURVES: LazyLock<[Curve; 3]> = LazyLock::new(|| {
     ["free_field_to_eardrum_db", "diffuse_field_to_eardrum_db", "middle_ear_db"]
@@ -41,13 +43,13 @@ pub fn diffuse_gain() -> &'static Bands {
 /// To one cochlea, by azimuth towards that ear (Gardner & Martin 1994).
 static BY_AZIMUTH: LazyLock<Vec<Bands>> = LazyLock::new(|| {
     let table = table!("ear_direction");
-    let (trusted_hz, shadowless_hz) = FADE_HZ;
-    let fade = Curve::new([(shadowless_hz, 0.0), (trusted_hz, 1.0)].into_iter());
+
+    let fade = Curve::new([(SHADOWLESS_HZ, 0.0), (TRUSTED_HZ, 1.0)].into_iter());
     let gain = |azimuth_deg: usize| {
         let curve = table.row(&[&azimuth_deg.to_string()]);
         product(
             frontal_gain(),
-            &CENTRES_HZ.map(|hz| power(curve.at(hz.max(trusted_hz)) * fade.at(hz))),
+            &CENTRES_HZ.map(|hz| power(curve.at(hz.max(TRUSTED_HZ)) * fade.at(hz))),
         )
     };
     (0..360).step_by(AZIMUTH_STEP_DEG).map(gain).collect()

@@ -2,11 +2,13 @@
 //!
 //! Each azimuth is scored by how well its differences of time and level fit those measured. The
 //! three weights marked "chosen" were chosen on sounds convolved with the KEMAR responses.
+//! They and the other constants are Limen's own.
 
 use std::f64::consts::FRAC_PI_4;
 
 use super::cues::{BandCues, LARGEST_ILD_DB};
-use super::judgement::TIME_CUE_HZ;
+use super::judgement::{HIGHEST_TIME_CUE_HZ, LOWEST_TIME_CUE_HZ};
+use crate::acoustics::ROOM_SOUND_SPEED_M_S;
 use crate::base::error::{Result, Within, invalid};
 use crate::base::limits::{Limits, check_limit};
 use crate::base::reflect::{Record, record};
@@ -16,14 +18,15 @@ use crate::geometry::Angles;
 use crate::hearing::ear::{interaural_level_db, interaural_time_s, low_interaural_time_s};
 use crate::math::bands::{CENTRES_HZ, level_db};
 
-const SOUND_SPEED_M_S: f64 = 343.2;
+/// Azimuths are tried this finely.
 const STEPS_PER_DEG: i32 = 2;
 /// Higher bands depend more on the pinna than on the head.
 const HIGHEST_HZ: f64 = 13_000.0;
 /// A band with this share of the strongest one's power counts half.
 const FAINT_SHARE: f64 = 1e-4;
 /// A real head's delay goes from Kuhn's to Woodworth's between these frequencies.
-const DISPERSION_HZ: (f64, f64) = (500.0, 2000.0);
+const KUHN_HZ: f64 = 500.0;
+const WOODWORTH_HZ: f64 = 2000.0;
 /// The worth of a high band's time difference beside a low one's. Chosen.
 const HIGH_TIME_WEIGHT: f64 = 0.1;
 /// The worth of a level difference. Chosen.
@@ -80,13 +83,12 @@ impl Rendering {
             }
             Self::DelayedHead => 0.0,
             Self::RealHead => {
-                let (low_hz, high_hz) = DISPERSION_HZ;
-                (libm::log(high_hz / hz) / libm::log(high_hz / low_hz)).clamp(0.0, 1.0)
+                (libm::log(WOODWORTH_HZ / hz) / libm::log(WOODWORTH_HZ / KUHN_HZ)).clamp(0.0, 1.0)
             }
         };
-        let itd_s = low_share * low_interaural_time_s(angles, SOUND_SPEED_M_S)
-            + (1.0 - low_share) * interaural_time_s(angles, SOUND_SPEED_M_S);
-        (itd_s, interaural_level_db(angles, hz, SOUND_SPEED_M_S))
+        let itd_s = low_share * low_interaural_time_s(angles, ROOM_SOUND_SPEED_M_S)
+            + (1.0 - low_share) * interaural_time_s(angles, ROOM_SOUND_SPEED_M_S);
+        (itd_s, interaural_level_db(angles, hz, ROOM_SOUND_SPEED_M_S))
     }
 }
 
@@ -128,7 +130,7 @@ fn two_channels(request: &LocalizeAudioRequest, limits: &Limits) -> Result<([Vec
 }
 
 fn best_fit(bands: &[BandCues]) -> Result<(Rendering, f64)> {
-    let is_used = |&(_, hz): &(&BandCues, f64)| (TIME_CUE_HZ.0..HIGHEST_HZ).contains(&hz);
+    let is_used = |&(_, hz): &(&BandCues, f64)| (LOWEST_TIME_CUE_HZ..HIGHEST_HZ).contains(&hz);
     let used = bands.iter().zip(*CENTRES_HZ).filter(is_used);
     let strongest = used.clone().map(|(band, _)| band.power()).fold(0.0, f64::max);
     if strongest == 0.0 {
@@ -142,7 +144,7 @@ fn best_fit(bands: &[BandCues]) -> Result<(Rendering, f64)> {
     let fit = |rendering: Rendering, azimuth_deg: f64| {
         let band_fit = |&(band, hz, weight): &(&BandCues, f64, f64)| {
             let (itd_s, ild_db) = rendering.cues(azimuth_deg, hz);
-            let time_weight = if hz < TIME_CUE_HZ.1 { 1.0 } else { HIGH_TIME_WEIGHT };
+            let time_weight = if hz < HIGHEST_TIME_CUE_HZ { 1.0 } else { HIGH_TIME_WEIGHT };
             let miss = (band.ild_db() - ild_db) / LEVEL_SPREAD_DB;
             // The logarithm keeps one band's notch from outvoting the others.
             let level_fit = -LEVEL_WEIGHT * libm::log1p(miss * miss);

@@ -1,4 +1,6 @@
 //! Measures the differences between two channels, band by band.
+//!
+//! The constants are Limen's own.
 
 use std::f64::consts::TAU;
 

@@ -1,6 +1,10 @@
-//! Errors of direction and distance. The constants marked "fitted" were fitted to Yost & Zhong
-//! (2014) and Saddler & McDermott (2024), or to the study that they name, so agreement with those
-//! is no validation.
+//! Errors of direction and distance.
+//!
+//! The constants marked "fitted" were fitted to Yost & Zhong (2014) and Saddler & McDermott (2024),
+//! or to the study that they name, so agreement with those is no validation. Others without a source
+//! are Limen's own.
+
+use std::ops::Range;
 
 use crate::geometry::{Angles, wrap_deg};
 use crate::hearing::detection::Incoming;
@@ -26,13 +30,33 @@ const MONAURAL_PULL: f64 = 0.5;
 /// The precedence effect leaves this much of a sound's own echoes to act as noise. An estimate.
 const ECHO_WEIGHT: f64 = 0.03;
 /// Time differences serve between these frequencies (Brughera, Dunai & Hartmann 2013).
-pub const TIME_CUE_HZ: (f64, f64) = (90.0, 1400.0);
+pub const LOWEST_TIME_CUE_HZ: f64 = 90.0;
+pub const HIGHEST_TIME_CUE_HZ: f64 = 1400.0;
 /// The pinna tells front from back between these.
-const PINNA_CUE_HZ: (f64, f64) = (3500.0, 11_000.0);
+const PINNA_CUE_HZ: Range<f64> = 3500.0..11_000.0;
 /// The standard deviation of the logarithm of judged distance.
 pub const DISTANCE_SCATTER: f64 = 0.4;
 /// The power law of distance rests on data from nearer than about this.
 const POWER_LAW_REACH_M: f64 = 15.0;
+/// What the formula of variance gives for a clear broadband sound.
+const CLEAR_VARIANCE: f64 = 1.2;
+/// The chance of swapping front and back when all is clear (Makous & Middlebrooks 1990).
+const CLEAR_CONFUSION: f64 = 0.06;
+/// What the whole of the pinna's cue takes from an even chance, to leave that.
+const PINNA_RELIEF: f64 = 0.44;
+/// It grows from the age of 20, by 12 points at 80 (Abel et al. 2000).
+const CONFUSION_PER_YEAR: f64 = 0.002;
+const YOUNG_YEARS: f64 = 20.0;
+/// The error of azimuth for a clear sound ahead, and what the side adds (after Blauert 1997).
+const AHEAD_ERROR_DEG: f64 = 3.6;
+const AHEAD_TO_SIDE_DEG: f64 = 6.0;
+/// The same from behind.
+const BEHIND_ERROR_DEG: f64 = 5.5;
+const BEHIND_TO_SIDE_DEG: f64 = 4.1;
+/// The error of elevation in strong noise, and what quiet takes off (after Saddler & McDermott
+/// 2024).
+const NOISY_ELEVATION_ERROR_DEG: f64 = 19.0;
+const QUIET_ELEVATION_RELIEF_DEG: f64 = 9.0;
 
 /// How much one sound tells about its direction.
 pub struct Evidence {
@@ -53,11 +77,11 @@ impl Evidence {
             let width_erbs =
                 if sound.tone.is_some() { TONE_ERBS } else { band_width_hz(hz) / erb_hz(hz) };
             // Earmuffs cover the pinna (Noble 1981).
-            let is_pinna_band = (PINNA_CUE_HZ.0..PINNA_CUE_HZ.1).contains(&hz);
+            let is_pinna_band = PINNA_CUE_HZ.contains(&hz);
             let pinna_share = f64::from(is_pinna_band && agent.protector != Protector::Earmuffs);
             let weight = match agent.deaf_ear {
-                DeafEar::None if hz > TIME_CUE_HZ.1 => LEVEL_CUE_WEIGHT,
-                DeafEar::None => f64::from(hz > TIME_CUE_HZ.0),
+                DeafEar::None if hz > HIGHEST_TIME_CUE_HZ => LEVEL_CUE_WEIGHT,
+                DeafEar::None => f64::from(hz > LOWEST_TIME_CUE_HZ),
                 _ => MONAURAL_WEIGHT * pinna_share,
             };
             erbs += weight * width_erbs * snr / (snr + HALF_SNR);
@@ -67,11 +91,10 @@ impl Evidence {
             }
         }
         Self {
-            blur: ((1.0 + HALF_EVIDENCE_ERBS / erbs.max(1e-12)) / 1.2).sqrt(),
-            // 6% when clear (Makous & Middlebrooks 1990), and 12 points more at 80 (Abel et al. 2000).
-            // That rise includes what the old lose of the cue, so the two do not add.
-            confusion: (0.5 - 0.44 * pinna_cue / pinna_bands)
-                .max(0.06 + 0.002 * (agent.age - 20.0))
+            blur: ((1.0 + HALF_EVIDENCE_ERBS / erbs.max(1e-12)) / CLEAR_VARIANCE).sqrt(),
+            // The rise with age includes what the old lose of the cue, so the two do not add.
+            confusion: (0.5 - PINNA_RELIEF * pinna_cue / pinna_bands)
+                .max(CLEAR_CONFUSION + CONFUSION_PER_YEAR * (agent.age - YOUNG_YEARS))
                 .min(0.5),
             deaf_ear: agent.deaf_ear,
         }
@@ -87,20 +110,19 @@ impl Evidence {
         azimuth_deg + MONAURAL_PULL * wrap_deg(good_ear_deg - azimuth_deg)
     }
 
-    /// Least ahead and greatest to the side (after Blauert 1997).
+    /// Least ahead and greatest to the side .
     pub fn azimuth_error_deg(&self, azimuth_deg: f64) -> f64 {
         let side = libm::sin(azimuth_deg.to_radians());
         let clear_deg = if azimuth_deg.abs() <= 90.0 {
-            3.6 + 6.0 * side * side
+            AHEAD_ERROR_DEG + AHEAD_TO_SIDE_DEG * side * side
         } else {
-            5.5 + 4.1 * side * side
+            BEHIND_ERROR_DEG + BEHIND_TO_SIDE_DEG * side * side
         };
         (clear_deg * self.blur).min(180.0)
     }
 
-    /// From about 10 degrees in quiet to 19 in strong noise (Saddler & McDermott 2024).
     fn elevation_error_deg(&self) -> f64 {
-        19.0 - 9.0 / self.blur
+        NOISY_ELEVATION_ERROR_DEG - QUIET_ELEVATION_RELIEF_DEG / self.blur
     }
 }
 

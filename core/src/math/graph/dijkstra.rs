@@ -6,8 +6,25 @@ use std::collections::BinaryHeap;
 use super::lists::NONE;
 use super::paged::Paged;
 
+/// A step from one node to another.
+#[derive(Clone, Copy, Default)]
+pub struct Edge {
+    pub to: u32,
+    pub length: f32,
+    /// The caller's own name for it.
+    pub tag: u32,
+}
+
+/// The shortest way to a node that has been found so far.
+#[derive(Clone, Copy)]
+pub struct ShortestWay {
+    pub length: f32,
+    /// That of its last edge, or `NONE` at a start.
+    pub tag: u32,
+}
+
 pub struct Dijkstra {
-    ways: Paged<(f32, u32)>,
+    ways: Paged<ShortestWay>,
     /// A distance's bits, which sort as it does, and then a node.
     waiting: BinaryHeap<Reverse<u64>>,
 }
@@ -15,29 +32,29 @@ pub struct Dijkstra {
 impl Dijkstra {
     /// Among `count` nodes, from some that are at given distances.
     pub fn new(count: usize, starts: impl Iterator<Item = (u32, f32)>) -> Self {
-        let ways = Paged::new(count, (f32::INFINITY, NONE));
+        let ways = Paged::new(count, ShortestWay { length: f32::INFINITY, tag: NONE });
         let mut search = Self { ways, waiting: BinaryHeap::new() };
         starts.for_each(|(node, distance)| search.offer(node, distance, NONE));
         search
     }
 
-    /// The least distance found so far, and the tag of the last step there.
     #[inline]
-    pub fn way_to(&self, node: u32) -> (f32, u32) {
+    pub fn way_to(&self, node: u32) -> ShortestWay {
         self.ways.get(node)
     }
 
     #[inline(always)]
     fn offer(&mut self, node: u32, distance: f32, tag: u32) {
-        if distance < self.way_to(node).0 {
-            self.ways.set(node, (distance, tag));
+        if distance < self.way_to(node).length {
+            self.ways.set(node, ShortestWay { length: distance, tag });
             self.waiting.push(Reverse(u64::from(distance.to_bits()) << 32 | u64::from(node)));
         }
     }
 
     /// Goes on until every way up to the length `reach` is final. `steps` lists a node's
-    /// (neighbour, length, tag). Where the search has stopped before changes none of those ways.
-    pub fn advance<I: Iterator<Item = (u32, f32, u32)>>(
+
+    /// edges. Where the search has stopped before changes none of those ways.
+    pub fn advance<I: Iterator<Item = Edge>>(
         &mut self,
         steps: impl Fn(u32) -> I,
         reach: impl Fn(&Self) -> f32,
@@ -48,9 +65,9 @@ impl Dijkstra {
                 return;
             }
             self.waiting.pop();
-            if distance == self.way_to(node).0 {
+            if distance == self.way_to(node).length {
                 steps(node)
-                    .for_each(|(next, length, tag)| self.offer(next, distance + length, tag));
+                    .for_each(|Edge { to, length, tag }| self.offer(to, distance + length, tag));
             }
         }
     }

@@ -7,6 +7,7 @@ use super::api::CategorizeRequest;
 /// Far more than rounding can add to a match.
 const SLACK: f64 = 1e-9;
 /// Of the grids that are tried. Of evenly spread samples, one in so many is too near to a face.
+/// Limen's own.
 const COARSENESS: [f64; 2] = [2.0, 256.0];
 
 /// A lower bound for the samples of these rows, which stops counting once it is past `enough`.

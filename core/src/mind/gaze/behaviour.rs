@@ -54,6 +54,8 @@ const LISTENING_AVERSION_S: f64 = 0.98;
 const LEAST_AVERSION_DEG: f64 = 10.0;
 /// Percent of glances in each direction, from the right, anticlockwise (Lee, Badler & Badler 2002).
 const GLANCE_SHARES: [f64; 8] = [15.54, 6.46, 17.69, 7.44, 16.80, 7.89, 20.38, 7.79];
+/// Without chance, steps of the golden ratio spread successive fixations evenly.
+const GOLDEN_FRACTION: f64 = 0.618_033_988_749_895;
 
 /// Chooses one fixation, to start at `start_s`.
 pub struct Chooser<'a> {
@@ -118,9 +120,8 @@ impl<'a> Chooser<'a> {
         self.fixation(target.aim, target.subject, cause, REST_S)
     }
 
-    /// Without chance, the golden ratio spreads successive fixations evenly.
     fn uniform(&mut self) -> f64 {
-        let even = (self.path.count as f64 * 0.618_033_988_749_895).fract().abs().max(1e-9);
+        let even = (self.path.count as f64 * GOLDEN_FRACTION).fract().abs().max(1e-9);
         self.draws.as_mut().map_or(even, Draws::uniform)
     }
 

@@ -11,6 +11,7 @@ use crate::math::bands::{
 
 /// Above this, air no longer carries sound linearly by any stretch.
 const LOUDEST_DB: f64 = 250.0;
+/// Of a tone. Limen's own.
 const DEFAULT_LEVEL_DB: f64 = 60.0;
 
 record! {

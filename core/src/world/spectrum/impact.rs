@@ -1,7 +1,7 @@
 //! The sound of one thing hitting another: Astheimer's sound events.
 //!
-//! The time of contact is Hertz's. The shape of the spectrum and the share of the energy that
-//! becomes sound are Limen's own estimates.
+//! The time of contact is Hertz's. The shape of the spectrum and the constants without a source
+//! are Limen's own estimates.
 
 use std::f64::consts::PI;
 
@@ -14,6 +14,7 @@ use crate::world::material::Material;
 /// Of the moving body, which is taken to be a ball.
 const DENSITY_KG_M3: f64 = 2500.0;
 const POISSON_RATIO: f64 = 0.3;
+/// The share of the energy that becomes sound.
 const RADIATED_SHARE: f64 = 1e-4;
 /// Bodies of everyday size radiate poorly below this.
 const RADIATING_HZ: f64 = 300.0;
@@ -21,6 +22,9 @@ const RADIATING_HZ: f64 = 300.0;
 const RINGING_HZ: f64 = 2000.0;
 /// The impedance of air, over the square of the reference pressure.
 const EXPOSURE_PER_J_M2: f64 = 413.0 / 4e-10;
+/// The range of durations.
+const SHORTEST_S: f64 = 0.005;
+const LONGEST_S: f64 = 2.0;
 
 record! {
     /// Two things that collide.
@@ -58,7 +62,7 @@ impl Impact {
         // A loss factor gives 60 dB in 2.2 / (f x factor). The first 10 dB hold most of the energy.
         let ring_s =
             2.2 / 6.0 / ((1.0 / contact_s).min(RINGING_HZ) * (a.damping * b.damping).sqrt());
-        let duration_s = ring_s.clamp(0.005, 2.0);
+        let duration_s = ring_s.clamp(SHORTEST_S, LONGEST_S);
         // The force has a flat spectrum up to 1 / contact, and falls by 12 dB an octave beyond.
         let force = CENTRES_HZ.map(|hz| hz / (1.0 + libm::pow(hz * contact_s, 4.0)));
         let energy_j = RADIATED_SHARE * mass * speed * speed / 2.0;

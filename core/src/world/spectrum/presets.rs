@@ -8,11 +8,17 @@ use crate::math::bands::{Bands, CENTRES_HZ, HALF_BAND, power};
 use crate::math::curve::Curve;
 use crate::math::table::table;
 
-/// A shot's energy is spread over this time, which is far below the ear's integration time.
+/// A shot's energy is spread over this time, far below the ear's integration time. Limen's own.
 const SHOT_S: f64 = 0.01;
 
 /// The presets that are speech.
 pub const VOICES: [&str; 5] = ["speech", "raised_voice", "loud_voice", "shout", "whisper"];
+/// The speed of the vehicles. Limen's own.
+const VEHICLE_KM_H: f64 = 50.0;
+/// That of the coefficients of CNOSSOS-EU.
+const REFERENCE_KM_H: f64 = 70.0;
+/// From sound power to the level at 1 m, by spherical spreading (ISO 9613-2).
+const POWER_TO_1_M_DB: f64 = 11.0;
 
 /// Mean power, and the duration of a sound that is not steady.
 type Preset = (Bands, Option<f64>);
@@ -82,16 +88,16 @@ fn speech(effort: &str) -> Bands {
     within(160.0, 8000.0, |hz| power(density.at(hz) + width.at(hz)))
 }
 
-/// Rolling and propulsion noise at 50 km/h (CNOSSOS-EU), from sound power to the level at 1 m.
+/// Rolling and propulsion noise  (CNOSSOS-EU), from sound power to the level at 1 m.
 fn vehicle(category: &str) -> Bands {
     let table = table!("vehicles");
     let [ar, br, ap, bp] =
         ["AR", "BR", "AP", "BP"].map(|coefficient| table.row(&[category, coefficient]));
-    let speed = 50.0 / 70.0;
+    let speed = VEHICLE_KM_H / REFERENCE_KM_H;
     from_octaves(|hz| {
         let rolling_db = ar.at(hz) + br.at(hz) * libm::log10(speed);
         let propulsion_db = ap.at(hz) + bp.at(hz) * (speed - 1.0);
-        power(rolling_db - 11.0) + power(propulsion_db - 11.0)
+        power(rolling_db - POWER_TO_1_M_DB) + power(propulsion_db - POWER_TO_1_M_DB)
     })
 }
 
