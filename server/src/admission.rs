@@ -12,23 +12,15 @@ use axum::middleware::Next;
 use axum::response::Response;
 use http_body::{Frame, SizeHint};
 use http_body_util::BodyExt;
-use prometheus_client::metrics::gauge::Gauge;
 use tonic::Status;
 
-use crate::routes::{Protocol, Route};
+use crate::protocol::Protocol;
+use crate::service::{Room, Route};
 
 /// How long the rest of a refused request is read and thrown away.
 const LINGER: Duration = Duration::from_secs(2);
 /// Each call may hold this much whatever the others hold, so uploads cannot shut out ticks.
 const ASSURED_BYTES: usize = 1 << 20;
-
-/// A bounded number of calls of one kind.
-pub struct Room {
-    /// The flag that sets `size`.
-    pub flag: &'static str,
-    pub size: u32,
-    pub occupied: Gauge,
-}
 
 /// One call's place in a [`Room`], and its share of the bytes in flight. It is given up when the
 /// computation has stopped, which may be after the caller has gone.

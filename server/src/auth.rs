@@ -11,9 +11,10 @@ use axum::response::Response;
 use subtle::{Choice, ConstantTimeEq};
 use tonic::Status;
 
+use crate::error::AnyError;
 use crate::options::Options;
-use crate::routes::Protocol;
-use crate::{AnyError, admission, files};
+use crate::protocol::Protocol;
+use crate::{admission, files};
 
 /// Marks the requests of a connection whose client certificate was verified.
 #[derive(Clone)]

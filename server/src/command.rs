@@ -7,10 +7,11 @@ use clap::Parser;
 use tokio::net::TcpListener;
 
 use crate::auth::Auth;
+use crate::error::AnyError;
 use crate::logging::Logging;
 use crate::options::Options;
 use crate::service::Service;
-use crate::{AnyError, connections, files, routes};
+use crate::{connections, files, routes};
 
 /// Serves as `arguments` say until interrupted, and gives the exit code.
 pub fn run(program: &str, arguments: impl IntoIterator<Item = OsString>) -> u8 {

@@ -15,8 +15,8 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use tower_layer::Layer;
 
-use crate::AnyError;
 use crate::auth::Certified;
+use crate::error::AnyError;
 use crate::service::Service;
 
 /// For a new connection to say something, and to finish its handshake.

@@ -12,11 +12,11 @@ use tokio::time::timeout;
 use tonic::{Code, Status};
 
 use crate::admission::{Seat, too_slow};
+use crate::compute::compute;
 use crate::grpc::{self, Incoming};
 use crate::logging;
-use crate::metrics::Observation;
-use crate::routes::Protocol;
-use crate::service::compute;
+use crate::observation::Observation;
+use crate::protocol::Protocol;
 use crate::stream::Ticks;
 
 type Replies = Sender<Result<Vec<u8>, Status>>;

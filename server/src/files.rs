@@ -12,7 +12,7 @@ use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use tokio_rustls::rustls::server::WebPkiClientVerifier;
 use tokio_rustls::rustls::{RootCertStore, ServerConfig};
 
-use crate::AnyError;
+use crate::error::AnyError;
 use crate::options::Options;
 
 pub fn about(path: &Path, problem: impl Display) -> AnyError {

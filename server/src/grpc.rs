@@ -15,9 +15,10 @@ use tonic::codec::{DecodeBuf, Decoder, EncodeBody, EncodeBuf, Encoder};
 use tonic::{Code, Status, Streaming};
 
 use crate::admission::{Seat, too_long};
-use crate::routes::Protocol;
+use crate::compute::compute;
+use crate::protocol::Protocol;
 use crate::rows;
-use crate::service::{Service, compute};
+use crate::service::Service;
 
 struct Verbatim;
 

@@ -4,16 +4,16 @@ use std::sync::Arc;
 
 use axum::Extension;
 use axum::body::{Body, HttpBody};
-use axum::http::{HeaderValue, StatusCode, header};
-use axum::response::{IntoResponse, Response};
+use axum::http::StatusCode;
+use axum::response::Response;
 use http_body_util::BodyExt;
 use limen_proto::{Call, shortened};
-use tonic::{Code, Status};
+use tonic::Status;
 
 use crate::admission::{Seat, too_long};
-use crate::routes::Protocol;
+use crate::compute::compute;
+use crate::protocol::{Protocol, json_response};
 use crate::rows;
-use crate::service::compute;
 
 pub async fn unary<C: Call>(Extension(seat): Extension<Arc<Seat>>, body: Body) -> Response {
     let exchange = async {
@@ -33,9 +33,10 @@ pub async fn unary<C: Call>(Extension(seat): Extension<Arc<Seat>>, body: Body) -
         })
         .await
     };
-    exchange
-        .await
-        .map_or_else(|status| Protocol::Json.refuse(status), |body| respond(StatusCode::OK, body))
+    exchange.await.map_or_else(
+        |status| Protocol::Json.refuse(status),
+        |body| json_response(StatusCode::OK, body),
+    )
 }
 
 async fn read(mut body: Body, max_bytes: usize) -> Result<Vec<u8>, Status> {
@@ -47,29 +48,4 @@ async fn read(mut body: Body, max_bytes: usize) -> Result<Vec<u8>, Status> {
         bytes.extend_from_slice(frame.data_ref().map_or(&[], |data| data));
     }
     Err(too_long(max_bytes))
-}
-
-/// Errors are `{"code", "message"}`, with the gRPC code.
-pub fn refuse(status: &Status) -> Response {
-    let code = match status.code() {
-        Code::InvalidArgument | Code::Aborted => StatusCode::BAD_REQUEST,
-        Code::Unauthenticated => StatusCode::UNAUTHORIZED,
-        Code::NotFound => StatusCode::NOT_FOUND,
-        Code::OutOfRange => StatusCode::PAYLOAD_TOO_LARGE,
-        Code::ResourceExhausted => StatusCode::TOO_MANY_REQUESTS,
-        Code::DeadlineExceeded => StatusCode::GATEWAY_TIMEOUT,
-        _ => StatusCode::INTERNAL_SERVER_ERROR,
-    };
-    let body = serde_json::json!({ "code": status.code() as i32, "message": status.message() });
-    let mut response = respond(code, body.to_string().into_bytes());
-    if code == StatusCode::UNAUTHORIZED {
-        response.headers_mut().insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
-    }
-    response
-}
-
-fn respond(code: StatusCode, body: Vec<u8>) -> Response {
-    let headers =
-        [(header::CONTENT_TYPE, "application/json"), (header::X_CONTENT_TYPE_OPTIONS, "nosniff")];
-    (code, headers, body).into_response()
 }

@@ -5,19 +5,21 @@
 mod admission;
 mod auth;
 mod command;
+mod compute;
 mod connections;
 mod conversation;
+mod error;
 mod files;
 mod grpc;
 mod json;
 mod logging;
 mod metrics;
+mod observation;
 mod options;
+mod protocol;
 mod routes;
 mod rows;
 mod service;
 mod stream;
 
 pub use command::run;
-
-type AnyError = Box<dyn std::error::Error + Send + Sync>;

@@ -17,7 +17,7 @@ use tracing_opentelemetry::OpenTelemetrySpanExt;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
-use crate::AnyError;
+use crate::error::AnyError;
 use crate::options::{LogFormat, Options};
 
 const OURS: &str = env!("CARGO_CRATE_NAME");

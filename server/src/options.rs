@@ -9,7 +9,7 @@ use clap::{Parser, ValueEnum};
 use limen_core::reflect::Choice;
 use limen_core::{Frame, Limits};
 
-use crate::AnyError;
+use crate::error::AnyError;
 
 const LONGEST_WAIT_S: f64 = 1e7;
 

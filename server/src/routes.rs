@@ -4,10 +4,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
-use axum::extract::Request;
+use axum::extract::State;
 use axum::http::{HeaderName, Method, header};
 use axum::middleware::{from_fn_with_state, map_request};
-use axum::response::Response;
+use axum::response::IntoResponse;
 use axum::routing::{MethodRouter, any, get, post};
 use limen_proto::{Call, call, each_call};
 use tonic::Status;
@@ -15,81 +15,15 @@ use tonic::service::Routes;
 use tonic_health::ServingStatus;
 use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
 
-use crate::admission::{self, Room};
+use crate::admission;
 use crate::auth::{self, Auth};
-use crate::service::Service;
-use crate::{AnyError, conversation, grpc, json, metrics};
+use crate::error::AnyError;
+use crate::protocol::{Protocol, json_refusal};
+use crate::service::{Route, Service};
+use crate::{conversation, grpc, json, observation};
 
 const SERVICE: &str = "limen.v1.Perception";
 const PREFLIGHT_LIFETIME: Duration = Duration::from_secs(3600);
-
-#[derive(Clone, Copy)]
-pub enum Protocol {
-    Grpc,
-    GrpcWeb,
-    Json,
-}
-
-impl Protocol {
-    pub fn of(request: &Request) -> Self {
-        request.extensions().get().copied().unwrap_or(Self::Grpc)
-    }
-
-    /// Notes the protocol before gRPC-Web is translated into gRPC.
-    async fn note(mut request: Request) -> Request {
-        let content_type = request.headers().get(header::CONTENT_TYPE);
-        let protocol = if request.uri().path().starts_with("/v1/") {
-            Self::Json
-        } else if content_type.is_some_and(|it| it.as_bytes().starts_with(b"application/grpc-web"))
-        {
-            Self::GrpcWeb
-        } else {
-            Self::Grpc
-        };
-        request.extensions_mut().insert(protocol);
-        request
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Grpc => "grpc",
-            Self::GrpcWeb => "grpc-web",
-            Self::Json => "json",
-        }
-    }
-
-    pub fn refuse(self, status: Status) -> Response {
-        let mut response = match self {
-            Self::Json => json::refuse(&status),
-            Self::Grpc | Self::GrpcWeb => status.clone().into_http(),
-        };
-        response.extensions_mut().insert(status);
-        response
-    }
-}
-
-/// One call of the service, as its layers know it.
-#[derive(Clone)]
-pub struct Route {
-    pub service: Arc<Service>,
-    pub call: &'static str,
-    is_stream: bool,
-}
-
-impl Route {
-    pub fn room(&self) -> &Room {
-        if self.is_stream { &self.service.streams } else { &self.service.requests }
-    }
-
-    /// The layer added last sees a request first.
-    fn guard(self, auth: &Arc<Auth>, handler: MethodRouter) -> MethodRouter {
-        handler
-            .route_layer(from_fn_with_state(self.clone(), admission::deadline))
-            .route_layer(from_fn_with_state(self.clone(), admission::seat))
-            .route_layer(from_fn_with_state(Arc::clone(auth), auth::layer))
-            .route_layer(from_fn_with_state(self, metrics::layer))
-    }
-}
 
 pub async fn router(service: &Arc<Service>, auth: Auth) -> Result<Router, AnyError> {
     let auth = Arc::new(auth);
@@ -100,18 +34,18 @@ pub async fn router(service: &Arc<Service>, auth: Auth) -> Result<Router, AnyErr
             $(
                 let route = Route { service: Arc::clone(service), call: stringify!($name), is_stream: false };
                 let handler = post(|seat, request| grpc::unary::<call::$name>(stringify!($request), seat, request));
-                grpc_routes = grpc_routes.route(call::$name::PATH, route.clone().guard(&auth, handler));
-                let handler = route.guard(&auth, post(json::unary::<call::$name>));
+                grpc_routes = grpc_routes.route(call::$name::PATH, guard(route.clone(), &auth, handler));
+                let handler = guard(route, &auth, post(json::unary::<call::$name>));
                 json_routes = json_routes.route(concat!("/v1/", stringify!($method)), handler);
             )*
             const KNOWN: &str = concat!("no such route; POST to one of", $(" /v1/", stringify!($method)),*);
-            json_routes = json_routes.route("/v1/{*rest}", any(async || json::refuse(&Status::not_found(KNOWN))));
+            json_routes = json_routes.route("/v1/{*rest}", any(async || json_refusal(&Status::not_found(KNOWN))));
         };
     }
     each_call!(add);
     let route = Route { service: Arc::clone(service), call: "PerceiveStream", is_stream: true };
     let path = format!("/{SERVICE}/{}", route.call);
-    grpc_routes = grpc_routes.route(&path, route.guard(&auth, post(conversation::open)));
+    grpc_routes = grpc_routes.route(&path, guard(route, &auth, post(conversation::open)));
     let origins = service.options.cors_origin.clone();
     let cors = CorsLayer::new()
         .allow_origin(AllowOrigin::list(origins))
@@ -124,7 +58,7 @@ pub async fn router(service: &Arc<Service>, auth: Auth) -> Result<Router, AnyErr
         .layer(tonic_web::GrpcWebLayer::new())
         .merge(json_routes)
         .route("/healthz", get("ok\n"))
-        .route("/metrics", get(metrics::page).with_state(Arc::clone(service)))
+        .route("/metrics", get(metrics_page).with_state(Arc::clone(service)))
         .layer(map_request(Protocol::note))
         .layer(cors))
 }
@@ -150,4 +84,18 @@ async fn standard_services(service: &Service, auth: &Arc<Auth>) -> Result<Router
         .into_axum_router()
         .route_layer(from_fn_with_state(Arc::clone(auth), auth::layer));
     Ok(Routes::from(guarded).add_service(health_service).into_axum_router())
+}
+
+/// The layer added last sees a request first.
+fn guard(route: Route, auth: &Arc<Auth>, handler: MethodRouter) -> MethodRouter {
+    handler
+        .route_layer(from_fn_with_state(route.clone(), admission::deadline))
+        .route_layer(from_fn_with_state(route.clone(), admission::seat))
+        .route_layer(from_fn_with_state(Arc::clone(auth), auth::layer))
+        .route_layer(from_fn_with_state(route, observation::layer))
+}
+
+async fn metrics_page(State(service): State<Arc<Service>>) -> impl IntoResponse {
+    let content_type = "application/openmetrics-text; version=1.0.0; charset=utf-8";
+    ([(header::CONTENT_TYPE, content_type)], service.metrics.text())
 }

@@ -1,23 +1,26 @@
-//! What all routes share, and how a call gets its turn to compute.
+//! What all routes share.
 
 use std::num::NonZeroUsize;
 use std::sync::Arc;
-use std::time::Duration;
 
-use limen_core::workers::Cancellation;
 use limen_core::{Engine, Limits};
 use limen_proto::{Call, Wire, to_status};
+use prometheus_client::metrics::gauge::Gauge;
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 use tonic::Status;
 
-use crate::AnyError;
-use crate::admission::{Room, Seat};
+use crate::error::AnyError;
 use crate::metrics::Metrics;
 use crate::options::Options;
 
-/// A call that has computed for this long lets the next one start beside it.
-const TURN: Duration = Duration::from_millis(50);
+/// A bounded number of calls of one kind.
+pub struct Room {
+    /// The flag that sets `size`.
+    pub flag: &'static str,
+    pub size: u32,
+    pub occupied: Gauge,
+}
 
 pub struct Service {
     pub options: Options,
@@ -28,7 +31,7 @@ pub struct Service {
     /// Cancelled at SIGTERM.
     pub draining: CancellationToken,
     /// One for each thread: small calls run in order, and none waits long behind a large one.
-    turns: Semaphore,
+    pub turns: Semaphore,
 }
 
 impl Service {
@@ -72,30 +75,16 @@ impl Service {
     }
 }
 
-struct CancelOnDrop(Cancellation);
-
-impl Drop for CancelOnDrop {
-    fn drop(&mut self) {
-        self.0.cancel();
-    }
+/// One call of the service, as its layers know it.
+#[derive(Clone)]
+pub struct Route {
+    pub service: Arc<Service>,
+    pub call: &'static str,
+    pub is_stream: bool,
 }
 
-/// Runs `job` away from the threads that serve the network. Dropping the future stops it.
-pub async fn compute<T: Send + 'static>(
-    seat: &Arc<Seat>,
-    job: impl FnOnce(&Service) -> Result<T, Status> + Send + 'static,
-) -> Result<T, Status> {
-    let turn = seat.route.service.turns.acquire().await;
-    let stop = CancelOnDrop(Cancellation::default());
-    let (seat, cancellation) = (Arc::clone(seat), stop.0.clone());
-    let mut running =
-        tokio::task::spawn_blocking(move || cancellation.run(|| job(&seat.route.service)));
-    let within_turn = tokio::time::timeout(TURN, &mut running).await;
-    drop(turn);
-    let outcome = match within_turn {
-        Ok(outcome) => outcome,
-        Err(_) => running.await,
-    };
-    let failed = || Err(Status::internal("the call failed inside Limen; please report it"));
-    outcome.ok().flatten().unwrap_or_else(failed)
+impl Route {
+    pub fn room(&self) -> &Room {
+        if self.is_stream { &self.service.streams } else { &self.service.requests }
+    }
 }
