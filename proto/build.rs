@@ -1,4 +1,4 @@
-//! Generates the wire types, their JSON mapping and the service trait, without protoc.
+//! Generates the wire types and their JSON mapping, without protoc.
 
 use std::path::PathBuf;
 
@@ -10,7 +10,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let descriptors = protox::compile([SCHEMA], ["."])?;
     let encoded = descriptors.encode_to_vec();
     std::fs::write(PathBuf::from(std::env::var("OUT_DIR")?).join("descriptors.bin"), &encoded)?;
-    tonic_prost_build::configure().build_client(false).compile_fds(descriptors)?;
+    prost_build::Config::new().compile_fds(descriptors)?;
     // Zeros are written out, since a script that reads JSON has no schema to fill them in from.
     pbjson_build::Builder::new()
         .register_descriptors(&encoded)?

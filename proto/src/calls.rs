@@ -3,7 +3,7 @@
 use limen_core::reflect::Record;
 use limen_core::{Engine, Frame, PlacedScene, Result};
 
-use crate::Wire;
+use crate::wire::Wire;
 
 /// One call of the service, in all its forms.
 pub trait Call: 'static {

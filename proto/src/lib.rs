@@ -1,26 +1,23 @@
-//! Limen's wire types, their conversions to and from the core's, and the client.
+//! Limen's wire types and their conversions to and from the core's. The feature `grpc` adds errors
+//! as statuses, and `client` adds the client.
 //!
 //! The `.proto` is public. The Rust items here are internal to Limen.
 
 mod calls;
+#[cfg(feature = "client")]
 mod client;
 mod messages;
+#[cfg(feature = "grpc")]
 mod status;
-mod stream;
+pub mod v1;
 mod wire;
 
 pub use calls::{Call, call};
-pub use client::{Client, ClientSettings};
+#[cfg(feature = "client")]
+pub use client::{Client, ClientSettings, Stream};
+#[cfg(feature = "grpc")]
 pub use status::{Failure, shortened, to_status};
-pub use stream::Stream;
 pub use wire::Wire;
-
-/// Generated from `limen/v1/limen.proto`.
-#[allow(missing_docs, clippy::all)]
-pub mod v1 {
-    include!(concat!(env!("OUT_DIR"), "/limen.v1.rs"));
-    include!(concat!(env!("OUT_DIR"), "/limen.v1.serde.rs"));
-}
 
 /// The schema, for reflection.
 pub const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));

@@ -5,13 +5,13 @@ use limen_proto::Failure;
 use pyo3::prelude::*;
 
 mod exception {
-    pyo3::import_exception!(limen._errors, Error);
-    pyo3::import_exception!(limen._errors, InvalidInput);
-    pyo3::import_exception!(limen._errors, LimitExceeded);
-    pyo3::import_exception!(limen._errors, Unavailable);
-    pyo3::import_exception!(limen._errors, Overloaded);
-    pyo3::import_exception!(limen._errors, DeadlineExceeded);
-    pyo3::import_exception!(limen._errors, Unauthenticated);
+    pyo3::import_exception!(limen, Error);
+    pyo3::import_exception!(limen, InvalidInput);
+    pyo3::import_exception!(limen, LimitExceeded);
+    pyo3::import_exception!(limen, Unavailable);
+    pyo3::import_exception!(limen, Overloaded);
+    pyo3::import_exception!(limen, DeadlineExceeded);
+    pyo3::import_exception!(limen, Unauthenticated);
 }
 
 pub trait Raise<T> {

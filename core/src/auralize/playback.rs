@@ -2,7 +2,7 @@
 //!
 //! Constants without a source are Limen's own.
 
-use rustfft::{FftPlannerScalar, num_complex::Complex};
+use rustfft::{Fft, FftDirection, Length, num_complex::Complex};
 
 use super::api::AuralizeRequest;
 use super::echogram::Echogram;
@@ -17,6 +17,7 @@ use crate::hearing::ear::{hearing_loss_db, protection_db, working_ears};
 use crate::math::bands::{
     BANDS, CENTRES_HZ, OCTAVES, band_position, band_width_hz, octaves_of, power, product,
 };
+use crate::math::fft::fft_for;
 use crate::math::random::{Draws, Purpose};
 use crate::runtime::cancellation::stop_if_cancelled;
 use crate::world::spectrum::Emission;
@@ -85,14 +86,13 @@ fn synthesised(emission: &Emission, count: usize, rate_hz: f64, seed: u64) -> Ve
 fn filtered(a: &[f64], b: &[f64], rate_hz: f64, gain: impl Fn(f64) -> f64) -> Vec<f64> {
     let length = a.len() + b.len() - 1;
     // The spare tenth of a second keeps the gain's ringing from wrapping round.
-    let size = (length + rate_hz as usize / 10).next_power_of_two();
-    // The scalar transform gives the same bits on every processor.
-    let mut planner = FftPlannerScalar::new();
+    let forward = fft_for(length + rate_hz as usize / 10, FftDirection::Forward);
+    let size = forward.len();
     let [mut a, b] = [a, b].map(|signal| {
         let mut bins: Vec<Complex<f64>> = signal.iter().map(|&sample| sample.into()).collect();
         bins.resize(size, Complex::default());
         stop_if_cancelled();
-        planner.plan_fft_forward(size).process(&mut bins);
+        forward.process(&mut bins);
         bins
     });
     for (bin, (a, b)) in a.iter_mut().zip(b).enumerate() {
@@ -101,7 +101,7 @@ fn filtered(a: &[f64], b: &[f64], rate_hz: f64, gain: impl Fn(f64) -> f64) -> Ve
         }
         *a *= b * gain((bin.min(size - bin) as f64).max(0.5) * rate_hz / size as f64) / size as f64;
     }
-    planner.plan_fft_inverse(size).process(&mut a);
+    fft_for(size, FftDirection::Inverse).process(&mut a);
     a[..length].iter().map(|sample| sample.re).collect()
 }
 

@@ -3,6 +3,7 @@
 pub mod bands;
 pub mod curve;
 pub mod exp_log;
+pub mod fft;
 pub mod graph;
 pub mod random;
 pub mod table;

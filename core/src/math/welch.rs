@@ -1,27 +1,28 @@
 //! Measures the spectrum of samples by Welch's method.
 
 use std::f64::consts::PI;
-use std::sync::Arc;
 
-use rustfft::{Fft, FftPlannerScalar, num_complex::Complex};
+use rustfft::algorithm::Radix4;
+use rustfft::{Fft, FftDirection, Length, num_complex::Complex};
 
 use super::bands::{BANDS, Bands, CENTRES_HZ, HALF_BAND};
+use super::fft::fft_for;
 use crate::runtime::cancellation::stop_if_cancelled;
 
 /// Welch's method, with half-overlapping sine windows. Their squares sum to one, so a click counts
 /// the same wherever it falls.
 pub struct Welch {
-    fft: Arc<dyn Fft<f64>>,
+    fft: Radix4<f64>,
     window: Vec<f64>,
 }
 
 impl Welch {
     /// With frames of at least this many samples.
     pub fn new(least_size: usize) -> Self {
-        let size = least_size.next_power_of_two().max(2);
+        let fft = fft_for(least_size, FftDirection::Forward);
+        let size = fft.len();
         Self {
-            // The scalar transform gives the same bits on every processor.
-            fft: FftPlannerScalar::new().plan_fft_forward(size),
+            fft,
             window: (0..size).map(|n| libm::sin(PI * (n as f64 + 0.5) / size as f64)).collect(),
         }
     }

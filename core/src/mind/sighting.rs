@@ -29,7 +29,7 @@ pub fn remember_sight<'m>(
     let news = entity
         .attributes
         .iter()
-        .filter(|it| revealed >= it.level && held(&it.name).is_none_or(|it| it.value != it.value));
+        .filter(|it| revealed >= it.level && held(&it.name).is_none_or(|known| known.value != it.value));
     let changed: Vec<&Attribute> = news.clone().filter(|it| held(&it.name).is_some()).collect();
     let position = tick.frame.vector_in(entity.position);
     let fresh = Track {

@@ -43,7 +43,6 @@ pub fn diffuse_gain() -> &'static Bands {
 /// To one cochlea, by azimuth towards that ear (Gardner & Martin 1994).
 static BY_AZIMUTH: LazyLock<Vec<Bands>> = LazyLock::new(|| {
     let table = table!("ear_direction");
-
     let fade = Curve::new([(SHADOWLESS_HZ, 0.0), (TRUSTED_HZ, 1.0)].into_iter());
     let gain = |azimuth_deg: usize| {
         let curve = table.row(&[&azimuth_deg.to_string()]);

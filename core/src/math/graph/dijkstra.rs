@@ -52,7 +52,6 @@ impl Dijkstra {
     }
 
     /// Goes on until every way up to the length `reach` is final. `steps` lists a node's
-
     /// edges. Where the search has stopped before changes none of those ways.
     pub fn advance<I: Iterator<Item = Edge>>(
         &mut self,

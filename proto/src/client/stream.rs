@@ -8,8 +8,10 @@ use tokio_stream::wrappers::UnboundedReceiverStream;
 use tonic::codegen::http::uri::PathAndQuery;
 use tonic::{Status, Streaming};
 
+use super::unary::Client;
+use crate::status::Failure;
 use crate::v1::{PerceiveStreamRequest, PerceiveStreamResponse};
-use crate::{Client, Failure, Wire};
+use crate::wire::Wire;
 
 /// The most ticks that are ever replayed.
 const CHECKPOINT_EVERY: usize = 100;

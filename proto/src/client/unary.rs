@@ -1,4 +1,4 @@
-//! Calls a server with the core's own types.
+//! The connection, and single calls over it with their retries.
 
 use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
@@ -12,8 +12,10 @@ use tonic::codegen::http::uri::PathAndQuery;
 use tonic::metadata::AsciiMetadataValue;
 use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint, Identity};
 
-use crate::call::LoadScene;
-use crate::{Call, Failure, Wire};
+use crate::calls::Call;
+use crate::calls::call::LoadScene;
+use crate::status::Failure;
+use crate::wire::Wire;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// While a call waits, pings find a server that vanished without closing.
