@@ -8,7 +8,7 @@ import numpy as np
 
 import limen
 from bench.peers import Floats
-from limen._blocks import block_mesh
+from limen._world.blocks import block_mesh
 
 LEVELS = Path(__file__).parents[2] / "shared" / "data" / "levels"
 _LOT_M = 40.0

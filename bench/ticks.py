@@ -8,7 +8,7 @@ import numpy as np
 import limen
 from bench.crowd import TICK_S, Crowd
 from bench.timing import Row, best_times
-from limen._server import loopback_server
+from limen._engine.loopback import loopback_server
 
 WARM_TICKS, TICKS = 30, 100
 FRAME_S = 1 / 60

@@ -8,9 +8,9 @@ from pathlib import Path
 from matplotlib.figure import Figure
 from PIL import Image
 
-from limen import _validation
-from limen._validation.figure import figure
-from limen._validation.table import table
+from limen._cli import validation
+from limen._cli.validation.figure import figure
+from limen._cli.validation.table import table
 
 DOCS = Path(__file__).parent
 
@@ -23,11 +23,11 @@ def _save(page: Figure, name: str, dpi: int) -> None:
 
 
 def _write_validation() -> None:
-    checks, page = _validation.checks(), DOCS / "validation.md"
+    checks, page = validation.checks(), DOCS / "validation.md"
     old = page.read_text(encoding="utf-8")
     new = re.sub(r"(?s)\| Check .*?(?=\n!\[)", table(checks), old, count=1)
     page.write_text(new, encoding="utf-8")
-    _save(figure(checks), "validation.png", _validation.DPI)
+    _save(figure(checks), "validation.png", validation.DPI)
 
 
 def _write_plots() -> None:

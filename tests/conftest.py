@@ -1,7 +1,7 @@
 import pytest
 
 import limen
-from limen._server import loopback_server
+from limen._engine.loopback import loopback_server
 
 
 @pytest.fixture(scope="session")

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import limen
-from limen._blocks import block_mesh
+from limen._world.blocks import block_mesh
 
 ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared"

@@ -1,6 +1,6 @@
 import pytest
 
-from limen._command import main
+from limen._cli.main import main
 from tests.support import LEVELS, shared
 
 SOUNDS = ["glass_breaking.wav", "whistle.wav", "walking.ogg", "blaster.ogg"]

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import limen
-from limen._blocks import block_mesh
+from limen._world.blocks import block_mesh
 from tests.perceive.story import Story
 from tests.support import EYE, assert_same, blocks, in_frame, unit
 

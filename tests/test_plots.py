@@ -223,7 +223,7 @@ def test_bad_input_is_named(engine, draw, cause):
 
 
 def test_only_plots_need_matplotlib_and_they_say_how_to_get_it():
-    script = "import sys; sys.modules['matplotlib'] = None; import limen, limen._validation;"
+    script = "import sys; sys.modules['matplotlib'] = None; import limen, limen._cli.validation;"
     script += "print('imported'); import limen.plots"
     ended = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert ended.stdout == "imported\n"

@@ -8,7 +8,7 @@ import traceback
 import pytest
 
 import limen
-from limen._results import _WHY
+from limen._results.reasons import REASON_WORDS
 from tests.support import EYE, ROOT, assert_same, blocks
 
 GUARD, THIEF = limen.Agents(EYE), limen.Entities((5, 0, 0))
@@ -37,7 +37,7 @@ def test_the_reference_gives_the_fields_of_each_class():
 
 def test_every_reason_has_words():
     values = listed_under("SightReason") | listed_under("HearingReason")
-    assert {it.split("_REASON_")[1].lower() for it in values} - {"unspecified"} == set(_WHY)
+    assert {it.split("_REASON_")[1].lower() for it in values} - {"unspecified"} == set(REASON_WORDS)
 
 
 def test_records_in_columns_read_back_as_they_can_be_written(engine):

@@ -7,17 +7,17 @@ import pytest
 from matplotlib import image
 
 import limen
-from limen import _validation
-from limen._validation import gaze, hearing, localization, vision
-from limen._validation.check import Check, Point, Tolerance
-from limen._validation.figure import figure
-from limen._validation.table import table
+from limen._cli import validation
+from limen._cli.validation import gaze, hearing, localization, vision
+from limen._cli.validation.check import Check, Point, Tolerance
+from limen._cli.validation.figure import figure
+from limen._cli.validation.table import table
 from tests.support import ROOT, published
 
 
 @pytest.fixture(scope="module")
 def checks():
-    return _validation.checks()
+    return validation.checks()
 
 
 def made_up(*models):
@@ -59,8 +59,8 @@ def test_the_figure_draws_the_model_people_and_misses():
 
 
 def test_the_command_prints_the_table_and_writes_both_files(checks, tmp_path, monkeypatch, capsys):
-    monkeypatch.setattr(_validation, "checks", lambda: checks)
-    _validation.run(tmp_path / "new")
+    monkeypatch.setattr(validation, "checks", lambda: checks)
+    validation.run(tmp_path / "new")
     assert capsys.readouterr().out.startswith(table(checks))
     assert (tmp_path / "new/validation.md").read_text(encoding="utf-8") == table(checks)
     shown, written = (it / "validation.png" for it in (ROOT / "docs/images", tmp_path / "new"))
@@ -70,12 +70,12 @@ def test_the_command_prints_the_table_and_writes_both_files(checks, tmp_path, mo
 def test_what_keeps_the_files_from_being_written_is_named(tmp_path, monkeypatch):
     (tmp_path / "file").touch()
     with pytest.raises(limen.InvalidInput, match=r"cannot write to .*file"):
-        _validation.write([made_up(0)], tmp_path / "file")
-    monkeypatch.delitem(sys.modules, "limen._validation.figure")
+        validation.write([made_up(0)], tmp_path / "file")
+    monkeypatch.delitem(sys.modules, "limen._cli.validation.figure")
     monkeypatch.delitem(sys.modules, "limen.plots._matplotlib")
     monkeypatch.setitem(sys.modules, "matplotlib.axes", None)
     with pytest.raises(limen.Error, match=r"limen\[plots\]"):
-        _validation.write([made_up(0)], tmp_path)
+        validation.write([made_up(0)], tmp_path)
     assert "Made up" in (tmp_path / "validation.md").read_text(encoding="utf-8")
 
 

@@ -18,7 +18,7 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 from grpc_tools import protoc
 
 import limen
-from limen._server import loopback_server
+from limen._engine.loopback import loopback_server
 from tests.support import EYE, ROOT, assert_same, block_mesh, blocks, program
 
 SCHEMA = ROOT / "proto/limen/v1/limen.proto"

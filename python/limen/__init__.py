@@ -11,11 +11,7 @@ and `limen.ml` are imported by name.
 """
 
 from limen import _native
-from limen._auralization import OCTAVES, Arrivals, Auralization
-from limen._binaural import AudioBearing
-from limen._connect import connect
-from limen._engine import Engine
-from limen._errors import (
+from limen._base.errors import (
     DeadlineExceeded,
     Error,
     InvalidInput,
@@ -24,33 +20,27 @@ from limen._errors import (
     Unauthenticated,
     Unavailable,
 )
-from limen._inputs import (
-    Agents,
-    Boxes,
-    Entities,
-    Exposures,
-    Lights,
-    Losses,
-    Percepts,
-    Sounds,
-    Volumes,
-)
-from limen._results import (
-    Assignments,
-    Bearings,
-    Categories,
-    Forgotten,
-    Hearings,
-    Memories,
-    Sightings,
-)
-from limen._scene import PlacedScene, Scene
-from limen._session import Session
-from limen._settings import MATERIALS, MEDIA, Environment, Limits, Material, Medium
-from limen._spectrum import BANDS, PRESETS, Spectrum
-from limen._table import Table
-from limen._tasks import Tasks
-from limen._tick import Events, Glances, Groups, Headings, Observations, Tick
+from limen._base.limits import Limits
+from limen._base.table import Table
+from limen._engine.engine import Engine
+from limen._engine.remote import connect
+from limen._engine.session import Session
+from limen._results.audio_bearing import AudioBearing
+from limen._results.auralization import OCTAVES, Arrivals, Auralization
+from limen._results.categories import Assignments, Categories
+from limen._results.memories import Forgotten, Memories
+from limen._results.senses import Bearings, Hearings, Sightings
+from limen._results.tick import Events, Glances, Groups, Headings, Observations, Tick
+from limen._world.agents import Agents
+from limen._world.entities import Entities
+from limen._world.environment import Environment
+from limen._world.fixtures import Boxes, Lights, Volumes
+from limen._world.materials import MATERIALS, MEDIA, Material, Medium
+from limen._world.scene import PlacedScene, Scene
+from limen._world.sounds import Sounds
+from limen._world.spectrum import BANDS, PRESETS, Spectrum
+from limen._world.supplied import Exposures, Losses, Percepts
+from limen._world.tasks import Tasks
 
 __version__: str = _native.version()
 

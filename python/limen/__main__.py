@@ -1,5 +1,5 @@
 """Makes `python -m limen` the `limen` command."""
 
-from limen._command import main
+from limen._cli.main import main
 
 raise SystemExit(main())

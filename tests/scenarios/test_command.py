@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from limen import scenario
-from limen._command import main
+from limen._cli.main import main
 from tests.scenarios.stage import GUARD, SAVED, assert_same_log, frames, read_log, written
 
 SHORT_PATROL = ["night_patrol", "--set", "duration=3", "--set", "sounds.crash.start=1"]
@@ -123,6 +123,6 @@ def test_the_log_never_replaces_one_of_the_scenarios_files(tmp_path, capsys):
 
 def test_validate_hands_its_folder_to_the_checks(tmp_path, monkeypatch):
     folders = []
-    monkeypatch.setattr("limen._validation.run", folders.append)
+    monkeypatch.setattr("limen._cli.validation.run", folders.append)
     assert [main(["validate"]), main(["validate", "--out", str(tmp_path)])] == [0, 0]
     assert folders == [None, tmp_path]

@@ -11,7 +11,7 @@ import pytest
 
 import limen
 from limen import scenario
-from limen.scenario._keys import PARTS, TOP, VERSION, arguments
+from limen.scenario._load.keys import PARTS, TOP, VERSION, arguments
 from tests.scenarios.stage import GUARD, SAVED, assert_same_log, frames, track, written
 from tests.support import ROOT
 
@@ -64,7 +64,7 @@ def resaved(folder, name, form):
 
 
 def agents_of(loaded):
-    cast = loaded._cast
+    cast = loaded._definition.cast
     return [it.name for it in cast.things], cast.agents.rows, cast.tasks.rows
 
 

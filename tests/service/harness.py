@@ -23,7 +23,7 @@ import pytest
 from google.protobuf import json_format
 from grpc_tools import protoc
 
-from limen._blocks import block_mesh
+from limen._world.blocks import block_mesh
 from tests.support import ROOT, program
 
 SCHEMA = ROOT / "proto/limen/v1/limen.proto"

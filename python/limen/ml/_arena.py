@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 import limen
-from limen._errors import InvalidInput
-from limen._table import Bools, Floats
-from limen.scenario._level import block_scene
+from limen._base.arrays import Bools, Floats
+from limen._base.errors import InvalidInput
+from limen._world.blocks import block_scene
 
 UP = np.array([0.0, 0.0, 1.0])
 _RADIUS_M = 0.3

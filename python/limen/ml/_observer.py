@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 import limen
-from limen._errors import InvalidInput
-from limen._table import Floats, Ints
-from limen.ml._blocks import BLOCKS, Block
+from limen._base.arrays import Floats, Ints
+from limen._base.errors import InvalidInput
+from limen.ml._features import BLOCKS, Block
 
 Result = limen.Table | limen.Tick
 Arrays = dict[str, NDArray[Any]]

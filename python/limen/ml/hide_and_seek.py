@@ -11,12 +11,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 import limen
-from limen._errors import InvalidInput
-from limen._files import PathLike
-from limen._table import Bools
+from limen._base.arrays import Bools
+from limen._base.errors import InvalidInput, is_number
+from limen._base.files import PathLike
 from limen.ml._arena import UP, Arena, yard
 from limen.ml._observer import Arrays, Observer
-from limen.scenario._entry import is_number
 
 try:
     from gymnasium import spaces

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 
 import limen
-from limen._spectrum import SpectrumLike
-from limen._table import Floats
+from limen._base.arrays import Floats
+from limen._world.spectrum import SpectrumLike
 from limen.plots._matplotlib import Axes, axes
 
 _EDGES_HZ = np.append(limen.BANDS / 10**0.05, limen.BANDS[-1] * 10**0.05)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 import limen
-from limen._table import Floats
+from limen._base.arrays import Floats
 from limen.plots._matplotlib import Axes, LineCollection
 
 # The walls that are drawn are those at this height, where they have their doorways.

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 import limen
-from limen._table import Floats
+from limen._base.arrays import Floats
 from limen.plots._matplotlib import Axes, Rectangle, axes
 
 _SHOWN_DB = 60

@@ -1,0 +1,1 @@
+"""What the whole package builds on: errors, files, tables, settings and limits."""

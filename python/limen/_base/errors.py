@@ -1,0 +1,47 @@
+"""The exceptions of the package, and the checks that several parts of it share."""
+
+import math
+from collections.abc import Mapping
+
+
+class Error(Exception):
+    """The base of all of Limen's errors."""
+
+
+class InvalidInput(Error, ValueError):
+    """The input is wrong. The message names the field, the row and what is allowed."""
+
+
+class LimitExceeded(InvalidInput):
+    """The input is larger than one of the `Limits`, which the message names."""
+
+
+class Unavailable(Error, ConnectionError):
+    """The server could not be reached, or could not answer."""
+
+
+class Overloaded(Unavailable):
+    """The server had no room for the call, on any of the tries."""
+
+
+class DeadlineExceeded(Unavailable, TimeoutError):
+    """The answer did not come in time."""
+
+
+class Unauthenticated(Error, PermissionError):
+    """The server wants a token or a client certificate, or another one."""
+
+
+def require(arguments: Mapping[str, object], *names: str, within: str = "") -> None:
+    """Refuses None for those of `names` that are among `arguments`: the core would fill it in."""
+    for name in names:
+        if name in arguments and arguments[name] is None:
+            raise InvalidInput(f"{within}{'.' if within else ''}{name}: is required")
+
+
+def is_number(value: object) -> bool:
+    """Finite, and not a truth value in disguise."""
+    try:
+        return not isinstance(value, bool) and math.isfinite(value)  # type: ignore[arg-type]
+    except (TypeError, OverflowError):
+        return False

@@ -1,0 +1,1 @@
+"""The `limen` command and its subcommands."""

@@ -1,0 +1,112 @@
+"""The subcommands. Each adds its own flags, and sets the `action` that runs it."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from pathlib import Path
+
+import limen
+from limen import scenario
+from limen._cli import demo
+from limen._cli.progress import Progress
+from limen.scenario._load.toml_file import parse_value
+from limen.scenario._report.folder import REPLAY, prepare_folder
+
+_RUNS = Path("runs")
+
+
+def _add_run(parser: argparse.ArgumentParser) -> None:
+    parser.set_defaults(action=_run)
+    parser.add_argument("file", help=f"a TOML file, or one of: {', '.join(scenario.SHIPPED)}")
+    parser.add_argument("--seed", type=int, help="in place of the file's")
+    parser.add_argument(
+        "--set",
+        metavar="KEY=VALUE",
+        type=_override,
+        action="append",
+        default=[],
+        help="a value in place of the file's, such as agents.guard.age=65; KEY= removes one",
+    )
+    parser.add_argument("--server", metavar="HOST:PORT", help="default: run in this process")
+    parser.add_argument(
+        "--out", metavar="FOLDER", help="for the log and replay; default: runs/FILE"
+    )
+
+
+def _override(text: str) -> tuple[str, object]:
+    key, equals, value = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f"{text!r} is not KEY=VALUE")
+    return key.strip(), parse_value(value) if value else None
+
+
+def _run(options: argparse.Namespace) -> None:
+    loaded = scenario.load(options.file, dict(options.set))
+    # Before the run, which may be long.
+    folder = prepare_folder(options.out or _RUNS / Path(options.file).stem, loaded._definition)
+    engine = limen.connect(options.server) if options.server else limen.Engine()
+    run = _play(loaded, engine, options.seed)
+    # First, so that a reader who stops early, such as `head`, does not cost the log.
+    run.save(folder)
+    print(run.summary(), _saved_in(folder), sep="\n")
+
+
+def _play(loaded: scenario.Scenario, engine: limen.Engine, seed: int | None = None) -> scenario.Run:
+    with Progress(loaded.duration, sys.stderr) as progress:
+        return loaded.run(engine, seed=seed, progress=progress)
+
+
+def _saved_in(folder: Path) -> str:
+    return f"\nThe log is in {folder}. Open {folder / REPLAY} in a browser."
+
+
+def _add_demo(parser: argparse.ArgumentParser) -> None:
+    parser.set_defaults(action=_show_demo)
+    parser.add_argument("--level", help="a .glb, .gltf or .obj file in place of the village")
+    parser.add_argument("--sound", help="a .wav, .ogg or .flac file for the thief to make")
+    parser.add_argument("--server", metavar="HOST:PORT", help="default: start one on loopback")
+    parser.add_argument(
+        "--out", metavar="FOLDER", help="for the log and replay; default: runs/demo"
+    )
+
+
+def _show_demo(options: argparse.Namespace) -> None:
+    run = demo.run(options.level, options.sound, options.server, _play)
+    folder = Path(options.out or _RUNS / "demo")
+    try:
+        run.save(folder)
+        print(_saved_in(folder))
+    except limen.InvalidInput as error:
+        # The demo is worth seeing from a read-only folder too.
+        if options.out:
+            raise
+        print(f"limen: no replay: {error}; choose a folder with --out", file=sys.stderr)
+
+
+def _add_validate(parser: argparse.ArgumentParser) -> None:
+    parser.set_defaults(action=_validate)
+    parser.add_argument(
+        "--out", metavar="FOLDER", type=Path, help="for the table and its plots; needs limen[plots]"
+    )
+
+
+def _validate(options: argparse.Namespace) -> None:
+    # Only this command needs the human data.
+    from limen._cli import validation
+
+    validation.run(options.out)
+
+
+def parser() -> argparse.ArgumentParser:
+    """The parser of the whole command line."""
+    top = argparse.ArgumentParser(
+        prog="limen", description="Human-like perception for virtual agents."
+    )
+    top.add_argument("--version", action="version", version=f"limen {limen.__version__}")
+    commands = top.add_subparsers(dest="command", required=True)
+    commands.add_parser("serve", help="serve gRPC, gRPC-Web and JSON; see `limen serve --help`")
+    _add_demo(commands.add_parser("demo", help="show who sees, hears and remembers what"))
+    _add_run(commands.add_parser("run", help="play a scenario, and write its log and replay"))
+    _add_validate(commands.add_parser("validate", help="hold the model against human data"))
+    return top

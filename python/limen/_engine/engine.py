@@ -1,0 +1,394 @@
+"""The calls."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from limen import _native
+from limen._base.arrays import Bools
+from limen._base.errors import InvalidInput, require
+from limen._base.files import PathLike
+from limen._base.limits import Limits, limits_or_default
+from limen._base.table import Table
+from limen._engine.requests import audio_fields, end_fields, stereo_fields, tick_request
+from limen._engine.session import Session
+from limen._results.audio_bearing import AudioBearing
+from limen._results.auralization import Auralization
+from limen._results.categories import Assignments, Categories
+from limen._results.memories import Forgotten, Memories
+from limen._results.senses import Bearings, Hearings, Sightings
+from limen._results.tick import Headings, Observations, Tick
+from limen._world.agents import Agents
+from limen._world.columns import with_defaults
+from limen._world.entities import Entities
+from limen._world.environment import Environment
+from limen._world.scene import Scene, Scenes, placements
+from limen._world.sounds import Sounds
+from limen._world.supplied import Exposures, Losses, Percepts
+from limen._world.tasks import Tasks
+
+Perceived = Sightings | Bearings | Percepts
+
+_PERCEPT_FIELDS: dict[type, str] = {
+    Sightings: "sightings",
+    Bearings: "bearings",
+    Percepts: "percepts",
+}
+# In each call that has them.
+_REQUIRED = ("agents", "origins", "targets", "time")
+
+
+class Engine:
+    """Answers calls in this process. It keeps no state but a cache of scenes.
+
+    `see`, `hear`, `localize` and `perceive` share these arguments:
+
+    - `scene`: a `Scene`, a `PlacedScene`, or a list of them. Default: open space.
+    - `environment`: light, air, background noise, boxes and volumes.
+    - `seed`: decides each pair's luck, which stays the same from call to call.
+    - `predictable`: makes thresholds sharp, and leaves nothing to luck.
+    - `explain`: gives a row for every pair, perceived or not, with its reason.
+
+    Args:
+        frame: The axes and unit of all lengths: "ros", "unreal", "unity" or "godot".
+        threads: Default: one for each core.
+        limits: Caps on the size of a call.
+    """
+
+    def __init__(
+        self, frame: str = "ros", threads: int | None = None, *, limits: Limits | None = None
+    ) -> None:
+        self._backend = _native.Backend.local(frame, threads, limits_or_default(limits))
+        self._frame = frame.lower()
+        # How to make it again, in another process.
+        self._maker: Callable[..., Engine] = Engine
+        self._recipe: dict[str, Any] = {"frame": frame, "threads": threads, "limits": limits}
+
+    @property
+    def frame(self) -> str:
+        """The axes and unit of all lengths, in and out."""
+        return self._frame
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return partial(self._maker, **self._recipe), ()
+
+    def __repr__(self) -> str:
+        shown = ", ".join(f"{name}={it!r}" for name, it in self._recipe.items() if it is not None)
+        return f"Engine({shown})"
+
+    def _request(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        """A method's own arguments as the fields of a request."""
+        require(arguments, *_REQUIRED)
+        request = {**arguments, "frame": self._frame}
+        if "scene" in request:
+            request["scenes"] = placements(request.pop("scene"))
+        request.pop("self", None)
+        return request
+
+    def _call(self, method: str, arguments: dict[str, Any]) -> dict[str, Any]:
+        return self._backend.call(method, self._request(arguments))
+
+    def see(
+        self,
+        agents: Agents,
+        entities: Entities,
+        scene: Scenes | None = None,
+        environment: Environment | None = None,
+        *,
+        seed: int = 0,
+        predictable: bool = False,
+        explain: bool = False,
+        exposures: Exposures | None = None,
+    ) -> Sightings:
+        """What each agent sees. `exposures` replaces Limen's own rays for some pairs."""
+        return Sightings._of(self._call("see", locals())["sightings"])
+
+    def hear(
+        self,
+        agents: Agents,
+        sounds: Sounds,
+        scene: Scenes | None = None,
+        environment: Environment | None = None,
+        *,
+        seed: int = 0,
+        predictable: bool = False,
+        explain: bool = False,
+        losses: Losses | None = None,
+    ) -> Hearings:
+        """What each agent hears. `losses` replaces the walls between some pairs."""
+        return Hearings._of(self._call("hear", locals())["hearings"])
+
+    def localize(
+        self,
+        agents: Agents,
+        sounds: Sounds,
+        scene: Scenes | None = None,
+        environment: Environment | None = None,
+        *,
+        seed: int = 0,
+        predictable: bool = False,
+        explain: bool = False,
+        losses: Losses | None = None,
+    ) -> Bearings:
+        """Where each agent judges each audible sound to be."""
+        return Bearings._of(self._call("localize", locals())["bearings"])
+
+    def localize_audio(
+        self, audio: PathLike | ArrayLike, sample_rate: int | None = None
+    ) -> AudioBearing:
+        """Where the one sound in a two-channel recording comes from.
+
+        Args:
+            audio: A WAV, Ogg Vorbis or FLAC file, or samples with a column for the left channel
+                and one for the right.
+            sample_rate: In Hz. Required with samples.
+        """
+        request = stereo_fields(audio, self._recipe.get("limits")) | {"sample_rate": sample_rate}
+        return AudioBearing(**self._backend.call("localize_audio", request))
+
+    def line_of_sight(
+        self,
+        origins: ArrayLike,
+        targets: ArrayLike,
+        scene: Scenes | None = None,
+        environment: Environment | None = None,
+        *,
+        world: int = 0,
+    ) -> Bools:
+        """True for each segment that no opaque triangle, and no opaque box of `world`, blocks."""
+        clear: Bools = self._call("line_of_sight", locals())["clear"]
+        return clear
+
+    def auralize(
+        self,
+        scene: Scenes | None,
+        source: Sounds | ArrayLike,
+        listener: Agents | ArrayLike,
+        method: str = "image",
+        *,
+        environment: Environment | None = None,
+        order: int | None = None,
+        rays: int | None = None,
+        sample_rate: int | None = None,
+        duration: float | None = None,
+        seed: int = 0,
+        binaural: bool = False,
+        dry: PathLike | ArrayLike | None = None,
+        as_heard: bool = False,
+    ) -> Auralization:
+        """The impulse response between two points, and a dry sound played through it.
+
+        Args:
+            scene: The level; None is a free field.
+            source: A position, or one row of `Sounds` to give it a velocity or directivity.
+            listener: A position, or one row of `Agents`.
+            method: "image" for exact mirror reflections, "rays" for the whole decay with
+                scattering, or "paths" for what `hear` uses, which also goes round corners.
+            environment: Air and boxes; for "paths", ground and foliage too.
+            order: The most reflections of an image source. Default 3.
+            rays: How many are traced. Default 4,000.
+            sample_rate: In Hz. Default: that of a `dry` file, or else 48,000.
+            duration: The response ends at most this long after the straight path. Default 10 s.
+            seed: Decides how rays scatter, and the noise that stands for reverberation.
+            binaural: Gives the left and the right ear.
+            dry: A WAV, Ogg Vorbis or FLAC file, or mono samples. Default: the source's spectrum,
+                if that has a duration.
+            as_heard: Applies the listener's hearing loss, gain, protector and deaf ear to `audio`.
+        """
+        require(locals(), "source", "listener")
+        arguments = {**locals(), "source": end_fields(source), "listener": end_fields(listener)}
+        arguments |= audio_fields(arguments.pop("dry"), self._recipe.get("limits"))
+        return Auralization(self._call("auralize", arguments))
+
+    def categorize(
+        self,
+        features: ArrayLike,
+        state: bytes | None = None,
+        *,
+        agent: ArrayLike | None = None,
+        vigilance: float | None = None,
+        choice: float | None = None,
+        learning_rate: float | None = None,
+        learn: bool = True,
+    ) -> Assignments:
+        """Sorts samples into categories by Fuzzy ART, learning as it goes.
+
+        Args:
+            features: One row for each sample, with values from 0 to 1. With no rows, the result's
+                `categories` reads out every network in `state`.
+            state: From an earlier result. Default: nothing is learnt yet.
+            agent: The id of each sample's agent; each has its own network. Default 0.
+            vigilance: The match that a category must reach, from 0 to 1. Default 0.75.
+            choice: Larger values favour narrower categories. Default 0.001.
+            learning_rate: Above 0, up to 1. Default 1.
+            learn: False classifies without changing anything; a novel sample then gets -1.
+        """
+        try:
+            samples = np.asarray(features)
+        except ValueError as error:
+            raise InvalidInput("features: every row must have the same length") from error
+        if samples.ndim not in (1, 2) or (samples.size == 0 and len(samples) > 0):
+            raise InvalidInput(
+                f"features: must have the shape [samples, features], not {list(samples.shape)}"
+            )
+        request = {
+            "features": samples.reshape(-1),
+            "width": samples.shape[-1],
+            "agent": with_defaults(agent, lambda _: 0),
+            "state": state,
+        }
+        request |= {
+            "vigilance": vigilance,
+            "choice": choice,
+            "learning_rate": learning_rate,
+            "freeze_learning": not learn,
+        }
+        reply = self._backend.call("categorize", request)
+        return Assignments._of(
+            reply["assignments"],
+            categories=Categories._of(reply["categories"]),
+            state=reply["state"],
+        )
+
+    def remember(
+        self,
+        percepts: Perceived | Iterable[Perceived] | None,
+        time: float,
+        state: bytes | None = None,
+        *,
+        capacity: int | None = None,
+        retention: float | None = None,
+    ) -> Memories:
+        """Brings the memory of every agent in `state` up to `time`, and adds `percepts` to it.
+
+        Args:
+            percepts: A result of `see` or `localize`, `Percepts`, a list of those, or None.
+            time: In seconds; it never runs backwards.
+            state: From an earlier result. Default: no one remembers anything.
+            capacity: Records per agent. Default: as last set, at first 32.
+            retention: The seconds for which an ordinary record lasts. Default: as last set, at
+                first 30.
+        """
+        request: dict[str, Any] = {field: [] for field in _PERCEPT_FIELDS.values()}
+        many = isinstance(percepts, Iterable) and not isinstance(percepts, Table)
+        tables: Any = percepts if many else [] if percepts is None else [percepts]
+        for table in tables:
+            field = next(
+                (it for kind, it in _PERCEPT_FIELDS.items() if isinstance(table, kind)), None
+            )
+            if field is None:
+                raise InvalidInput(
+                    f"percepts: must be Sightings, Bearings or Percepts, not {type(table).__name__}"
+                )
+            request[field].append(table)
+        request |= {"time": time, "state": state, "capacity": capacity, "retention": retention}
+        reply = self._call("remember", request)
+        return Memories._of(
+            reply["records"], forgotten=Forgotten._of(reply["forgotten"]), state=reply["state"]
+        )
+
+    def perceive(
+        self,
+        agents: Agents,
+        entities: Entities | None,
+        sounds: Sounds | None = None,
+        *,
+        time: float,
+        state: bytes | None = None,
+        tasks: Tasks | None = None,
+        scene: Scenes | None = None,
+        environment: Environment | None = None,
+        seed: int = 0,
+        predictable: bool = False,
+        explain: bool = False,
+        events_only: bool = False,
+        with_motion: bool = False,
+        capacity: int | None = None,
+        retention: float | None = None,
+        exposures: Exposures | None = None,
+        losses: Losses | None = None,
+    ) -> Tick:
+        """One whole tick: what each agent notices, looks at and remembers, and where it goes.
+
+        Args:
+            agents: With ids. `forward` is where the body faces; eyes and head are Limen's, unless
+                `gaze` is given.
+            entities: With ids.
+            sounds: With ids: steady ones while they last, and each finite one at least once.
+            time: In seconds; it never runs backwards.
+            state: From the last tick. `session` carries it for you, and is faster.
+            tasks: Behaviours, filters and goals. Agents without one are idle.
+            events_only: Leaves every table but `events` empty.
+            with_motion: With `events_only`, keeps `gaze` and `steering` too.
+            capacity: As in `remember`.
+            retention: As in `remember`.
+            exposures: As in `see`.
+            losses: As in `hear`.
+        """
+        return Tick(self._backend.call("perceive", tick_request(self._request(locals()))))
+
+    def session(self, state: bytes | None = None, **defaults: Any) -> Session:
+        """Carries the state from tick to tick; over gRPC, on a stream that mends itself.
+
+        `defaults` are keyword arguments of `perceive`, such as `scene`, for every tick.
+        """
+        return Session(self, state, defaults)
+
+    def steer(
+        self,
+        agents: Agents,
+        entities: Entities | None = None,
+        *,
+        tasks: Tasks,
+        time: float,
+        state: bytes | None = None,
+        scene: Scenes | None = None,
+        environment: Environment | None = None,
+        seed: int = 0,
+        predictable: bool = False,
+    ) -> Headings:
+        """Which way each agent with a task goes to reach its goal: `perceive`'s steering alone."""
+        require(locals(), "tasks")
+        reply = self._call("steer", locals())
+        return Headings._of(
+            reply["headings"],
+            observations=Observations._of(reply["observations"]),
+            state=reply["state"],
+        )
+
+    def edit_state(
+        self,
+        *states: bytes,
+        keep: ArrayLike | None = None,
+        drop: ArrayLike | None = None,
+        shift_time: float = 0.0,
+        shift_origin: ArrayLike | None = None,
+        clear_memory: bool = False,
+    ) -> bytes:
+        """Merges states, and changes the result in the order of these arguments.
+
+        Args:
+            states: Where several hold an agent, the last wins.
+            keep: The ids of the agents to keep. Default: all.
+            drop: The ids of agents to drop.
+            shift_time: Added to every time, in seconds.
+            shift_origin: Added to every position.
+            clear_memory: Clears all but what was learnt, so that time may start again.
+        """
+        request = self._request(locals())
+        # To the core, an empty list to keep means all.
+        if keep is not None and np.size(keep) == 0:
+            request["states"] = None
+        return bytes(self._backend.call("edit_state", request)["state"])
+
+    def load_scene(self, scene: Scene) -> str:
+        """Builds `scene` now, so that no later call has to, and gives its digest."""
+        require(locals(), "scene")
+        return str(
+            self._backend.call("load_scene", {"frame": self._frame, "scene": scene})["digest"]
+        )

@@ -1,0 +1,50 @@
+"""Turns the arguments of calls into the fields of requests."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from limen._base.errors import InvalidInput
+from limen._base.files import PathLike, naming, read_bytes
+from limen._base.limits import Limits
+from limen._base.table import Table
+from limen._world.input_table import Input
+
+
+def end_fields(end: object) -> object:
+    """A position stands for a plain source or listener there."""
+    return end if isinstance(end, Table) else {"position": end}
+
+
+def audio_fields(audio: PathLike | ArrayLike | None, limits: Limits | None) -> dict[str, object]:
+    """A file's bytes, or samples."""
+    if not isinstance(audio, str | os.PathLike):
+        return {"samples": audio}
+    with naming(audio) as file:
+        return {"recording": read_bytes(file, (limits or Limits()).file_bytes)}
+
+
+def stereo_fields(audio: PathLike | ArrayLike, limits: Limits | None) -> dict[str, object]:
+    """A file's bytes, or left and right samples in turn."""
+    if isinstance(audio, str | os.PathLike):
+        return audio_fields(audio, limits)
+    try:
+        samples = np.asarray(audio)
+    except ValueError as error:
+        raise InvalidInput("audio: every row must have a left and a right sample") from error
+    if samples.ndim != 2 or samples.shape[1] != 2:
+        raise InvalidInput(f"audio: must have the shape [samples, 2], not {list(samples.shape)}")
+    return {"samples": samples.reshape(-1)}
+
+
+def tick_request(request: dict[str, Any]) -> dict[str, Any]:
+    """Row numbers shift as things come and go, so they cannot stand for ids from tick to tick."""
+    for name in ("agents", "entities", "sounds"):
+        tables = request[name] if isinstance(request[name], list) else [request[name]]
+        if any(isinstance(it, Input) and len(it) and not it._has_ids for it in tables):
+            raise InvalidInput(f"{name}.id: is required in perceive, to follow each over time")
+    return request

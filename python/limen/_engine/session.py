@@ -1,0 +1,70 @@
+"""Carries the state from tick to tick."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable
+from typing import Any, Protocol
+
+from limen import _native
+from limen._engine.requests import tick_request
+from limen._results.tick import Tick
+from limen._world.agents import Agents
+from limen._world.entities import Entities
+from limen._world.sounds import Sounds
+
+
+class _Engine(Protocol):
+    """What a session needs of its engine. `Engine` imports this module, so it is not named here."""
+
+    _backend: _native.Backend
+
+    @property
+    def perceive(self) -> Callable[..., Tick]: ...
+
+    def _request(self, arguments: dict[str, Any]) -> dict[str, Any]: ...
+
+
+class Session:
+    """A run of ticks; see `Engine.session`. A tick that raises an error changes nothing."""
+
+    def __init__(self, engine: _Engine, state: bytes | None, defaults: dict[str, Any]) -> None:
+        self._engine, self._defaults = engine, defaults
+        self._options = set(inspect.signature(engine.perceive).parameters) - {"state"}
+        self._check(defaults)
+        self._native = _native.Session(engine._backend)
+        if state is not None:
+            self._native.tick({"state": state}, False)
+
+    def _check(self, options: dict[str, Any]) -> None:
+        if unknown := options.keys() - self._options:
+            raise TypeError(f"a session's ticks take no argument {min(unknown)!r}")
+
+    def perceive(
+        self,
+        agents: Agents,
+        entities: Entities | None,
+        sounds: Sounds | None = None,
+        *,
+        time: float,
+        **options: Any,
+    ) -> Tick:
+        """`Engine.perceive`, without `state` in or out."""
+        self._check(options)
+        world = {"agents": agents, "entities": entities, "sounds": sounds, "time": time}
+        return Tick(
+            self._native.tick(
+                tick_request(self._engine._request(self._defaults | options | world)), False
+            )
+        )
+
+    @property
+    def state(self) -> bytes:
+        """The state after the last tick, to save or to go on from elsewhere."""
+        return bytes(self._native.tick({}, True)["state"])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Session, (self._engine, self.state, self._defaults)
+
+    def __repr__(self) -> str:
+        return f"Session({self._engine!r})"

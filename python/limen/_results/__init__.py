@@ -1,0 +1,1 @@
+"""What the calls return. docs/reference.md gives the meaning of every column."""

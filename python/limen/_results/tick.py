@@ -1,0 +1,128 @@
+"""What `Engine.perceive` and `Engine.steer` return."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from limen._base.arrays import Bools, Floats, Ints, Objects
+from limen._base.table import Table
+from limen._results.memories import Memories
+from limen._results.senses import Bearings, Sightings
+
+
+class Groups(Table):
+    """The groups that each agent perceives."""
+
+    _shown = ("agent", "group", "count", "center", "extent", "change")
+
+    agent: Ints
+    group: Ints
+    center: Floats
+    extent: Floats
+    velocity: Floats
+    count: Ints
+    family: Objects
+    change: Objects
+    other: Ints
+
+
+class Glances(Table):
+    """Each agent's eyes, head and body, as unit vectors."""
+
+    _shown = ("agent", "eye", "head", "subject", "cause")
+
+    agent: Ints
+    eye: Floats
+    head: Floats
+    body: Floats
+    focus: Floats
+    subject: Ints
+    cause: Objects
+    saccade: Bools
+
+
+class Events(Table):
+    """What has changed in each agent's knowledge since its last tick."""
+
+    _shown = ("agent", "subject", "sensor", "kind", "time", "level", "label")
+
+    agent: Ints
+    subject: Ints
+    sensor: Objects
+    kind: Objects
+    time: Floats
+    level: Ints
+    position: Floats
+    label: Objects
+    attribute: Objects
+    value: Objects
+
+
+class Observations(Table):
+    """The obstacles that each steering agent perceives."""
+
+    _shown = ("agent", "entity", "azimuth", "distance", "size", "category", "alarm")
+
+    agent: Ints
+    entity: Ints
+    azimuth: Floats
+    distance: Floats
+    size: Floats
+    left: Floats
+    right: Floats
+    features: Floats
+    category: Ints
+    alarm: Floats
+
+
+class Headings(Table):
+    """Where each agent with a goal should go. From `steer`, it has `observations` and `state`."""
+
+    _shown = ("agent", "direction", "velocity", "arrived")
+
+    agent: Ints
+    direction: Floats
+    velocity: Floats
+    arrived: Bools
+
+    observations: Observations
+    state: bytes
+
+
+class Tick:
+    """What one call of `perceive` returns.
+
+    Attributes:
+        seen: The individuals that are attended. Until one is noticed, its level is 0.
+        heard: The audible sounds that are at each agent now, as `localize` gives them.
+        memory: What each agent believes.
+        groups: The groups that it perceives.
+        gaze: Its eyes, head and body.
+        events: What has changed since its last tick.
+        steering: For the agents that have a goal.
+        observations: The obstacles round those.
+        dropped: How often a sound was passed over because a listener already followed 256.
+    """
+
+    def __init__(self, reply: dict[str, Any]) -> None:
+        self.seen = Sightings._of(reply["seen"])
+        self.heard = Bearings._of(reply["heard"])
+        self.memory = Memories._of(reply["memory"])
+        self.groups = Groups._of(reply["groups"])
+        self.gaze = Glances._of(reply["gaze"])
+        self.events = Events._of(reply["events"])
+        self.steering = Headings._of(reply["steering"])
+        self.observations = Observations._of(reply["observations"])
+        self.dropped: int = reply["dropped"]
+        self._state: bytes = reply["state"]
+
+    @property
+    def state(self) -> bytes:
+        """For the next call."""
+        if not self._state:
+            raise AttributeError("a session's ticks have no state; read the session's")
+        return self._state
+
+    def __repr__(self) -> str:
+        tables = (f"{len(it)} {name}" for name, it in vars(self).items() if isinstance(it, Table))
+        return f"Tick({', '.join(tables)})"

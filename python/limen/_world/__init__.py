@@ -1,0 +1,1 @@
+"""The inputs: the tables, scenes and settings that describe the true world."""

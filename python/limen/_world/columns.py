@@ -1,0 +1,145 @@
+"""Spells out the columns whose rows are not plain numbers or text."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from limen._base.errors import InvalidInput
+from limen._world.spectrum import BANDS
+
+Text = str | int | Iterable[str | int | None]
+Audiogram = Mapping[float, float] | ArrayLike
+Attributes = Mapping[str, object] | Sequence[tuple[str, object] | tuple[str, object, int | str]]
+
+
+def _is_list(value: object) -> bool:
+    if isinstance(value, np.ndarray):
+        return value.ndim > 0
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
+
+
+def each(spell_out: Callable[[Any], object], values: Any) -> object:
+    """Applies `spell_out` to one value, or to each of many."""
+    return [spell_out(value) for value in values] if _is_list(values) else spell_out(values)
+
+
+def names_or_none(values: Any) -> object:
+    """Names, of which a blank one is the default, "none"."""
+
+    def named(value: object) -> object:
+        return None if isinstance(value, str) and not value else value
+
+    return each(named, values)
+
+
+def lists(values: Any, depth: int = 1) -> object:
+    """One list for all rows, or one for each. A list is `depth` levels deep; one that is
+    shallower, such as a lone id or point, is a list of one. None is an empty row."""
+    if values is None:
+        return None
+    values, found = _listed(values)
+    is_by_row = found > depth or (found and any(it is None or it == [] for it in values))
+    return [_deepened(row, depth) for row in (values if is_by_row else [values])]
+
+
+def _deepened(row: Any, depth: int) -> object:
+    if row is None or row == []:
+        return []
+    for _ in range(depth - _depth(row)):
+        row = [row]
+    return row
+
+
+def _depth(value: object) -> int:
+    return 1 + max(map(_depth, value), default=0) if isinstance(value, list) else 0
+
+
+def _listed(values: Any) -> tuple[Any, int]:
+    """Plain lists, and how deep they go."""
+    if not _is_list(values):
+        return values.item() if isinstance(values, np.ndarray | np.generic) else values, 0
+    items = [_listed(item) for item in values]
+    return [item for item, _ in items], 1 + max((depth for _, depth in items), default=0)
+
+
+def blank_rows(values: Any) -> list[int]:
+    """The rows of a column that hold None."""
+    is_numeric = isinstance(values, np.ndarray) and not values.dtype.hasobject
+    if is_numeric or not _is_list(values):
+        return []
+    return [row for row, value in enumerate(values) if value is None]
+
+
+def with_defaults(values: Any, default: Callable[[int], object]) -> Any:
+    """The column, with the `default` of its row in place of each None."""
+    values = list(values) if isinstance(values, Iterator) else values
+    if not blank_rows(values):
+        return values
+    return [default(row) if value is None else value for row, value in enumerate(values)]
+
+
+def audiograms(values: Any) -> object:
+    """One audiogram or one for each row: {Hz: dB}, a loss for each band, or one flat loss."""
+    if values is None:
+        return None
+    rows = list(values) if _is_list(values) else [values]
+    if len(rows) == len(BANDS) and all(np.isscalar(row) for row in rows):
+        rows = [rows]
+    return [_audiogram(row, number) for number, row in enumerate(rows)]
+
+
+def _audiogram(value: Any, row: int) -> object:
+    if value is None:
+        return None
+    if isinstance(value, str):
+        raise InvalidInput(
+            f"agents[{row}].audiogram: must be {{Hz: dB}}; give a name as standard_audiogram"
+        )
+    if not isinstance(value, Mapping):
+        losses = list(value) if _is_list(value) else [value] * len(BANDS)
+        if len(losses) != len(BANDS):
+            raise InvalidInput(
+                f"agents[{row}].audiogram: must be {{Hz: dB}}, or a loss for each band"
+            )
+        value = dict(zip(BANDS, losses, strict=True))
+    return [{"frequency": hz, "loss": loss} for hz, loss in value.items()]
+
+
+def read_audiogram(points: list[dict[str, float]]) -> dict[float, float] | None:
+    return {point["frequency"]: point["loss"] for point in points} or None
+
+
+def attribute_rows(values: Any) -> object:
+    """One set of attributes or one for each row: {name: value}, or (name, value, level) tuples."""
+    if values is None:
+        return None
+    rows = list(values) if _is_list(values) else [values]
+    if _is_attribute(rows):
+        rows = [[rows]]
+    elif all(map(_is_attribute, rows)):
+        rows = [rows]
+    return [_attributes(row, number) for number, row in enumerate(rows)]
+
+
+def _is_attribute(value: object) -> bool:
+    return isinstance(value, tuple | list) and len(value) in (2, 3) and isinstance(value[0], str)
+
+
+def _attributes(value: Any, row: int) -> object:
+    if value is None:
+        return None
+    facts = list(
+        value.items() if isinstance(value, Mapping) else value if _is_list(value) else [value]
+    )
+    if not all(map(_is_attribute, facts)):
+        raise InvalidInput(
+            f"attributes[{row}]: must be {{name: value}}, or (name, value, level) tuples"
+        )
+    return [
+        {"name": name, "value": str(fact), "level": level[0] if level else None}
+        for name, fact, *level in facts
+    ]

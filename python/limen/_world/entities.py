@@ -1,0 +1,63 @@
+"""What can be seen."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from numpy.typing import ArrayLike
+
+from limen._base.arrays import Floats, Ints
+from limen._world.columns import Attributes, Text, attribute_rows
+from limen._world.input_table import Column, Input
+
+
+class Entities(Input):
+    """Visible things, shaped as boxes.
+
+    Args:
+        position: The middle of the base.
+        size: Length, width and height. Default: a standing person, 0.3 x 0.5 x 1.8 m.
+        forward: The direction of its length. Default: the frame's forward.
+        up: The direction of its height. Default: the frame's up.
+        id: Unique among the entities of its world.
+        world: Only agents in the same world see it. Default 0.
+        velocity: Per second. Motion across the line of sight helps detection.
+        kind: Revealed once recognised.
+        team: Revealed once understood.
+        contrast: Weber contrast against the background. Default 0.3.
+        illuminance: The light on it, in lux, which replaces the environment's.
+        attributes: (name, value, level) tuples, each revealed from its level; or {name: value},
+            revealed once recognised. Values become text.
+        priority: How much it matters to memory once recognised. Default 0, ordinary.
+        blocks_sight: Whether it hides other entities. Default False.
+        in_scene: Whether its shape is also part of the scene, which then must not hide it.
+        family: Its broad class, such as "vehicle", which guides grouping and attention on sight.
+        color: Red, green and blue, from 0 to 1. An odd one out draws attention.
+    """
+
+    _kind, _name, _shown = "Entity", "entities", ("id", "kind", "position")
+    id: Ints
+    position: Floats
+
+    def __init__(
+        self,
+        position: ArrayLike,
+        size: Column = None,
+        *,
+        forward: Column = None,
+        up: Column = None,
+        id: Column = None,
+        world: Column = None,
+        velocity: Column = None,
+        kind: Text | None = None,
+        team: Text | None = None,
+        contrast: Column = None,
+        illuminance: Column = None,
+        attributes: Attributes | Iterable[Attributes | None] | None = None,
+        priority: Column = None,
+        blocks_sight: Column = None,
+        in_scene: Column = None,
+        family: Text | None = None,
+        color: Column = None,
+    ) -> None:
+        self._set(locals(), attributes=attribute_rows(attributes))

@@ -1,0 +1,177 @@
+"""Static level geometry."""
+
+from __future__ import annotations
+
+import os
+import warnings
+from collections.abc import Iterable, Mapping
+from pathlib import Path, PureWindowsPath
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from limen import _native
+from limen._base.arrays import Floats
+from limen._base.errors import InvalidInput, require
+from limen._base.files import PathLike, naming, read_bytes
+from limen._base.limits import Limits, limits_or_default
+from limen._base.settings import Settings
+from limen._world.columns import with_defaults
+from limen._world.materials import Material, MaterialLike, material_fields
+
+
+class Scene:
+    """Triangles that block sight and sound from both sides.
+
+    Args:
+        vertices: Points, in the frame of the engine that uses the scene.
+        triangles: Three indices into `vertices` for each.
+        material: A `Material` or its name, for all triangles or for each.
+        limits: Where the scene is larger than the default `Limits`.
+    """
+
+    def __init__(
+        self,
+        vertices: ArrayLike,
+        triangles: ArrayLike,
+        material: MaterialLike | Iterable[MaterialLike] = "concrete",
+        *,
+        limits: Limits | None = None,
+    ) -> None:
+        require(locals(), "vertices", "triangles")
+        source: dict[str, Any] = {"vertices": vertices, "triangles": triangles}
+        if isinstance(material, str | Material) or not isinstance(material, Iterable):
+            source["material"] = material_fields(material)
+        else:
+            palette: dict[MaterialLike, int] = {}
+            listed: Any = with_defaults(material, lambda _: "concrete")
+            source["triangle_materials"] = [palette.setdefault(it, len(palette)) for it in listed]
+            source["materials"] = [material_fields(it) for it in palette]
+        self._set(source, limits_or_default(limits))
+
+    def _set(self, source: dict[str, Any], limits: Limits) -> None:
+        self._native = _native.Scene(source)
+        self._limits = limits
+        self._summary = self._native.inspect("ros", limits)
+
+    @classmethod
+    def load(
+        cls,
+        path: PathLike,
+        material: MaterialLike = "concrete",
+        *,
+        materials: Mapping[str, MaterialLike] | None = None,
+        up: str = "y",
+        scale: float = 1.0,
+        buffers: Mapping[str, bytes] | None = None,
+        limits: Limits | None = None,
+    ) -> Scene:
+        """Reads a .glb, .gltf or .obj file. It lands where each engine's importer would put it.
+
+        Args:
+            path: The file. A glTF's buffers are read from its folder, and never from outside it.
+            material: For all that `materials` does not match.
+            materials: From the name of a material, mesh, node, object or group to a material, such
+                as {"window*": "glass"}. Letter case is ignored, and the first match wins.
+            up: The file's up axis, "y" or "z".
+            scale: Metres per unit of the file.
+            buffers: The contents of a glTF's buffers by name, where they are not in its folder.
+            limits: Where the file is larger than the default `Limits`.
+        """
+        scene, limits, given = cls.__new__(cls), limits_or_default(limits), dict(buffers or {})
+        if not isinstance(materials, Mapping | None):
+            raise InvalidInput('materials: must be a dict, such as {"window*": "glass"}')
+        rules = [
+            {"pattern": pattern, "material": material_fields(it)}
+            for pattern, it in (materials or {}).items()
+        ]
+        with naming(path) as file:
+            data = read_bytes(file, limits.file_bytes)
+            total_bytes = len(data)
+            for name in _native.buffer_names(data):
+                if name not in given and total_bytes <= limits.file_bytes:
+                    given[name] = read_bytes(_beside(file, name), limits.file_bytes)
+                    total_bytes += len(given[name])
+            named = [{"name": name, "data": contents} for name, contents in sorted(given.items())]
+            source = {"file": data, "buffers": named, "up": up, "scale": scale, "rules": rules}
+            scene._set(source | {"material": material_fields(material)}, limits)
+        if unmatched := scene._summary["unmatched"]:
+            warnings.warn(f"{path}: nothing is named {unmatched}; see Scene.names", stacklevel=2)
+        return scene
+
+    @property
+    def triangle_count(self) -> int:
+        """With instances expanded."""
+        return int(self._summary["triangle_count"])
+
+    @property
+    def names(self) -> list[str]:
+        """The names in the file that `materials` can match: the first 1,000, sorted."""
+        return list(self._summary["names"])
+
+    def bounds(self, frame: str = "ros") -> Floats:
+        """The low and the high corner in `frame`. "godot" has a glTF's own axes."""
+        summary = self._summary if frame == "ros" else self._native.inspect(frame, self._limits)
+        return np.array([summary["low"], summary["high"]])
+
+    def triangles(self, frame: str = "ros") -> Floats:
+        """The corners of every triangle in `frame`, with the shape (triangles, 3, 3)."""
+        return self._native.corners(frame, self._limits).reshape(-1, 3, 3)
+
+    def __repr__(self) -> str:
+        return f"Scene({self.triangle_count:,} triangles)"
+
+
+def _beside(level: Path, name: str) -> Path:
+    """A buffer's path. A level from a stranger must not get other files sent to a server."""
+    relative = PureWindowsPath(name)
+    if relative.anchor or ".." in relative.parts or ":" in name or "\0" in name:
+        raise InvalidInput(
+            f"names {name!r}, outside its folder; move it in, or pass it in `buffers`"
+        )
+    path = level.parent.joinpath(*relative.parts)
+    if not path.exists() and path.parent.is_dir():
+        # Levels made on Windows or macOS often get the letter case wrong.
+        return next(
+            (it for it in sorted(path.parent.iterdir()) if it.name.lower() == path.name.lower()),
+            path,
+        )
+    return path
+
+
+class PlacedScene(Settings):
+    """A scene that is moved, turned or scaled. A streamed level is a list of these.
+
+    Args:
+        scene: What to place.
+        position: Where its origin goes.
+        forward: Where the frame's forward axis is turned to.
+        up: Where the frame's up axis is turned to.
+        scale: The same along all axes. Default 1.
+    """
+
+    def __init__(
+        self,
+        scene: Scene,
+        position: ArrayLike | None = None,
+        *,
+        forward: ArrayLike | None = None,
+        up: ArrayLike | None = None,
+        scale: float | None = None,
+    ) -> None:
+        require(locals(), "scene")
+        self._set(locals())
+
+
+Scenes = Scene | PlacedScene | Iterable[Scene | PlacedScene]
+
+
+def placements(scenes: Scenes | None) -> list[object] | None:
+    """The `scenes` of a request."""
+    if scenes is None:
+        return None
+    if isinstance(scenes, str | os.PathLike):
+        raise InvalidInput("scene: must be a limen.Scene; read a file with limen.Scene.load")
+    listed: Any = scenes if isinstance(scenes, Iterable) else [scenes]
+    return [it if isinstance(it, PlacedScene) else {"scene": it} for it in listed]

@@ -1,0 +1,125 @@
+"""Which rows and columns of each result an agent may know. All else is the simulator's truth."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+import limen
+from limen._base.arrays import Bools, Floats
+
+
+@dataclass(frozen=True)
+class Block:
+    """The rules for one kind of result.
+
+    Attributes:
+        name: Of its array.
+        features: Columns, and axes of vectors such as `velocity_x`; `offset` is `place` less the
+            agent's own position.
+        place: The column that holds a position in the world.
+        labels: Columns of text, each of which adds a one-hot feature for each known word.
+        perceived: Which rows the agent knows of. Default: all.
+        identity: What the agent would take to be the same thing again, for each row.
+        order: The feature by which rows are sorted; with a minus, the largest comes first.
+        is_single: Whether an agent has one row at most.
+    """
+
+    name: str
+    features: tuple[str, ...]
+    place: str = ""
+    labels: tuple[str, ...] = ()
+    perceived: Callable[[Any], Bools] | None = None
+    identity: Callable[[Any], list[Hashable]] | None = None
+    order: str = ""
+    is_single: bool = False
+
+    def values(self, table: limen.Table, eyes: Floats) -> Floats:
+        """A row of `features` for each row of `table`, whose agents' eyes are at `eyes`."""
+        columns = []
+        for feature in self.features:
+            vector, _, axis = feature.rpartition("_")
+            if feature == "by_ear":
+                columns.append(table["sensor"] == "hearing")
+            elif axis in _AXES:
+                column = table[self.place] - eyes if vector == "offset" else table[vector]
+                columns.append(column[:, _AXES.index(axis)])
+            else:
+                columns.append(table[feature])
+        return np.column_stack(columns).astype(float)
+
+
+_AXES = ("x", "y", "z")
+
+
+def _xyz(*vectors: str) -> tuple[str, ...]:
+    return tuple(f"{vector}_{axis}" for vector in vectors for axis in _AXES)
+
+
+def _is_heard(table: limen.Hearings | limen.Bearings) -> Any:
+    return table.reason == "heard"
+
+
+def _sound_events(table: limen.Hearings | limen.Bearings) -> list[Hashable]:
+    """That two shots have one id would tell the listener that they came from one gun."""
+    return [("sound", *it) for it in zip(table.sound.tolist(), table.start.tolist(), strict=True)]
+
+
+BLOCKS: dict[type, Block] = {
+    limen.Sightings: Block(
+        "seen",
+        ("level", "visibility", "distance", "azimuth", "elevation"),
+        labels=("kind", "team"),
+        perceived=lambda table: table.level > 0,
+        identity=lambda table: [("sight", id) for id in table.entity.tolist()],
+        order="distance",
+    ),
+    limen.Hearings: Block(
+        "audible",
+        ("noticed", "margin", "level"),
+        labels=("kind",),
+        perceived=_is_heard,
+        identity=_sound_events,
+        order="-margin",
+    ),
+    limen.Bearings: Block(
+        "heard",
+        ("noticed", "margin", "level", "distance", "azimuth", "elevation", "uncertainty"),
+        labels=("kind",),
+        perceived=_is_heard,
+        identity=_sound_events,
+        order="-margin",
+    ),
+    limen.Memories: Block(
+        "memory",
+        (
+            "by_ear",
+            "level",
+            "age",
+            "precision",
+            "uncertainty",
+            "hearsay",
+            *_xyz("offset", "velocity"),
+        ),
+        place="predicted",
+        labels=("kind", "team"),
+        identity=lambda table: list(zip(table.sensor, table.subject.tolist(), strict=True)),
+        order="-precision",
+    ),
+    limen.Groups: Block(
+        "groups",
+        ("count", *_xyz("offset", "extent", "velocity")),
+        place="center",
+        identity=lambda table: [("group", id) for id in table.group.tolist()],
+        order="-count",
+    ),
+    limen.Observations: Block(
+        "obstacles", ("distance", "azimuth", "size", "alarm"), order="distance"
+    ),
+    limen.Assignments: Block("categories", ("category", "match", "novel")),
+    limen.Glances: Block("gaze", _xyz("eye", "head", "body"), is_single=True),
+    limen.Headings: Block("steering", (*_xyz("direction", "velocity"), "arrived"), is_single=True),
+}

@@ -1,0 +1,139 @@
+"""Spells out the values that a file writes differently from Python."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+from unicodedata import normalize
+
+import numpy as np
+
+import limen
+from limen._base.arrays import Floats
+from limen._base.errors import is_number
+from limen.scenario._load.audiograms import Audiogram, hertz, read_audiograms
+from limen.scenario._load.keys import arguments
+from limen.scenario._load.section import Entry, plain, shown, unknown
+
+_T = TypeVar("_T")
+_FURTHEST_M = 1e8
+# The key that says which kind of spectrum a table is, with the keys that may go with it.
+_SPECTRA: dict[str, tuple[Callable[..., limen.Spectrum], list[str]]] = {
+    "preset": (limen.Spectrum.preset, ["level"]),
+    "file": (limen.Spectrum.load, ["level"]),
+    "tone": (limen.Spectrum.tone, ["level"]),
+    "pink": (limen.Spectrum.pink, ["low", "high"]),
+    "white": (limen.Spectrum.white, ["low", "high"]),
+}
+
+
+def _point(entry: Entry, key: str, value: object, height_m: float) -> list[float]:
+    is_point = isinstance(value, list) and len(value) in (2, 3) and all(map(is_number, value))
+    if not (is_point and isinstance(value, list)):
+        raise entry.error(key, f"must be [x, y] or [x, y, z], not {shown(value)}")
+    if max(map(abs, value)) > _FURTHEST_M:
+        raise entry.error(key, f"must be within {_FURTHEST_M:g} m of the origin")
+    return [*map(float, value), height_m][:3]
+
+
+def point(entry: Entry, key: str, height_m: float = 0.0) -> list[float]:
+    """[x, y, z], where z is `height_m` unless it is given."""
+    return _point(entry, key, entry.values[key], height_m)
+
+
+def points(entry: Entry, key: str, height_m: float = 0.0) -> Floats:
+    """A list of points, or a lone one."""
+    listed = entry.listed(key)
+    if listed and not isinstance(listed[0], list):
+        listed = [entry.values[key]]
+    return np.array([_point(entry, key, it, height_m) for it in listed]).reshape(-1, 3)
+
+
+def spectrum(entry: Entry, key: str) -> limen.Spectrum:
+    """A preset's name, a level, 31 levels, or a table such as { pink = 70, low = 100 }."""
+    value = entry.values[key]
+    if isinstance(value, Entry):
+        return _spectrum_table(entry, key, value)
+    with entry.blaming(key):
+        if isinstance(value, limen.Spectrum):
+            return value
+        if isinstance(value, str):
+            return limen.Spectrum.preset(value)
+        if isinstance(value, list):
+            return limen.Spectrum(plain(value))
+        if is_number(value):
+            return limen.Spectrum.pink(value)
+    raise entry.error(key, f"must be a preset's name, a level or a table, not {shown(value)}")
+
+
+def _spectrum_table(entry: Entry, key: str, table: Entry) -> limen.Spectrum:
+    table.allow([*_SPECTRA, "level", "low", "high"])
+    forms = [form for form in _SPECTRA if form in table.values]
+    if len(forms) != 1:
+        raise entry.error(key, f"must have exactly one of {', '.join(_SPECTRA)}")
+    form = forms[0]
+    make, options = _SPECTRA[form]
+    table.allow([form, *options], options if form == "tone" else [])
+    numbers = {it: table.number(it, 0, -300) for it in options if it in table.values}
+    if form in ("preset", "file"):
+        first: object = table.path(form) if form == "file" else table.text(form)
+    else:
+        first = table.number(form, 0, -300)
+    with entry.blaming(key):
+        return make(first, **numbers)
+
+
+def setting(entry: Entry, key: str, make: Callable[..., _T]) -> _T:
+    """A material or a medium: its name, or a table of `make`'s arguments."""
+    value = entry.values[key]
+    if isinstance(value, Entry):
+        value.allow(arguments(make))
+        with value.blaming():
+            return make(**plain(value))
+    name = entry.text(key)
+    with entry.blaming(key):
+        return make(name)
+
+
+def _folded(name: str) -> str:
+    """Alike for names that differ only in letter case, or in ways that the eye cannot see."""
+    return normalize("NFKC", name).casefold()
+
+
+class Audiograms:
+    """Reads each file of audiograms once, however many agents use it."""
+
+    def __init__(self) -> None:
+        self.files: dict[Path, dict[str, Audiogram]] = {}
+
+    def of(self, agent: Entry, name: str) -> Any:
+        """The agent's `audiogram`, as `Agents` takes it."""
+        value = agent.values["audiogram"]
+        if isinstance(value, str) and value.casefold().endswith((".csv", ".tsv", ".txt")):
+            return self._from_file(agent, agent.path("audiogram"), name, may_be_any=True)
+        if isinstance(value, Entry) and "file" in value.values:
+            value.allow(["file", "name"])
+            is_named = "name" in value.values
+            return self._from_file(
+                agent, value.path("file"), value.text("name", name), not is_named
+            )
+        if isinstance(value, Entry):
+            for frequency in value.values:
+                if hertz(frequency) is None:
+                    raise value.error(frequency, "must be a frequency of 20 to 20000 Hz, or `file`")
+            return {hertz(it): value.number(it, 0, -300) for it in value.values}
+        # A column of 31 flat losses would be taken for one audiogram.
+        return [value] * len(limen.BANDS) if is_number(value) else plain(value)
+
+    def _from_file(self, agent: Entry, path: Path, name: str, may_be_any: bool) -> Audiogram:
+        if path not in self.files:
+            with agent.blaming("audiogram"):
+                self.files[path] = read_audiograms(path)
+        listeners = self.files[path]
+        if len(listeners) == 1 and may_be_any:
+            return next(iter(listeners.values()))
+        matches = [it for it in listeners if _folded(it) == _folded(name)]
+        if not matches:
+            raise agent.error("audiogram", f"{path}: {unknown('listener', name, listeners)}")
+        return listeners[name if name in matches else matches[0]]

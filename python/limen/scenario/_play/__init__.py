@@ -1,0 +1,1 @@
+"""Plays a `Definition` tick by tick, and keeps the log."""

@@ -1,0 +1,183 @@
+"""Writes down, beside what agents perceive, the truth that it is to be held against."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+import limen
+from limen._base.arrays import Floats, Ints, Objects
+from limen._results.reasons import REASON_WORDS
+from limen.scenario._play.log import Columns, Log
+from limen.scenario._play.world import World
+
+_Pair = tuple[int, int, float]
+"""An agent, a sound and its start."""
+
+
+def _heading(vectors: Floats) -> Floats:
+    return np.degrees(np.arctan2(vectors[..., 1], vectors[..., 0]))
+
+
+def _whys(reasons: Objects, names: Objects, causes: Ints) -> list[str]:
+    return [
+        REASON_WORDS[reason].format(f'"{names[cause]}"')
+        if "{}" in REASON_WORDS[reason]
+        else REASON_WORDS[reason]
+        for reason, cause in zip(reasons.tolist(), causes.tolist(), strict=True)
+    ]
+
+
+class Recorder:
+    """Fills the log of one run."""
+
+    def __init__(self, world: World) -> None:
+        self._world, self._log = world, Log()
+        things, sources = world.cast.things, world.cast.sources
+        self._names = np.array([it.name for it in things], object)
+        self._nouns = np.array([it.noun for it in things], object)
+        self._sound_names = np.array([it.thing.name for it in sources], object)
+        self._was_present = np.zeros(len(things), bool)
+        seeable = len(world.cast.entities.rows) + len(world.cast.fixtures["lights"].rows)
+        self._levels = np.full((len(world.agent_ids), seeable), -1)
+        self._reasons = np.full(self._levels.shape, "", object)
+        self._blockers = self._levels.copy()
+        self._sources: dict[tuple[int, float], Floats] = {}
+        self._steady: dict[_Pair, tuple[str, bool, int]] = {}
+        self._best: dict[_Pair, tuple[bool, bool]] = {}
+        self._last_rows: dict[_Pair, int] = {}
+        self._superseded: list[bool] = []
+
+    def record(self, tick: limen.Tick, milliseconds: float) -> None:
+        """Adds what is new in one tick."""
+        time_s = self._world.time_s
+        self._log.add("ticks", 1, time=time_s, milliseconds=milliseconds, dropped=tick.dropped)
+        self._poses(tick.gaze)
+        self._sight(tick.seen)
+        self._hearing(tick.heard)
+        events, memory = tick.events, tick.memory
+        self._beliefs("events", events, "position", "time kind level label attribute value")
+        # No sound is -1, which finds the blank at the end.
+        sounds = {"sound": np.append(self._sound_names, "")[memory.sound]}
+        self._beliefs("memory", memory, "predicted", "kind level age uncertainty hearsay", **sounds)
+
+    def finish(self) -> dict[str, Columns]:
+        """The whole log."""
+        tables, kept = self._log.tables(), ~np.array(self._superseded, bool)
+        return tables | {"hearing": {name: it[kept] for name, it in tables["hearing"].items()}}
+
+    def _poses(self, gaze: limen.Glances) -> None:
+        world = self._world
+        is_news = world.present & ~self._was_present
+        is_news[world.movers] = world.present[world.movers]
+        self._was_present, ids = world.present, np.flatnonzero(is_news)
+        # Agents come first, and are always there.
+        looks = np.full((2, len(ids)), np.nan)
+        looks[:, : len(gaze)] = _heading(gaze.eye), _heading(gaze.head)
+        self._log.add(
+            "poses",
+            len(ids),
+            time=world.time_s,
+            name=self._names[ids],
+            type=self._nouns[ids],
+            position=world.position[ids],
+            heading=_heading(world.forward[ids]),
+            gaze=looks[0],
+            head=looks[1],
+        )
+
+    def _sight(self, seen: limen.Sightings) -> None:
+        pairs = seen.agent, seen.entity
+        changed = (self._levels[pairs] != seen.level) | (self._reasons[pairs] != seen.reason)
+        changed |= self._blockers[pairs] != seen.blocker
+        self._levels[pairs], self._reasons[pairs] = seen.level, seen.reason
+        self._blockers[pairs] = seen.blocker
+        news = seen[changed]
+        news = news[news.reason != "own_body"]
+        self._log.add(
+            "sight",
+            len(news),
+            time=self._world.time_s,
+            agent=self._names[news.agent],
+            subject=self._names[news.entity],
+            why=_whys(news.reason, self._names, news.blocker),
+            **{it: news[it] for it in ("level", "visibility", "exposure", "distance", "reason")},
+        )
+
+    def _beliefs(
+        self, name: str, table: limen.Events | limen.Memories, guess: str, copied: str, **more: Any
+    ) -> None:
+        if len(table):
+            columns = {"time": self._world.time_s} | {it: table[it] for it in copied.split()}
+            self._log.add(
+                name,
+                len(table),
+                agent=self._names[table.agent],
+                subject=self._subjects(table.subject, table.sensor),
+                sensor=table.sensor,
+                guess=table[guess],
+                **columns | more,
+            )
+
+    def _subjects(self, ids: Ints, sensors: Objects) -> Objects:
+        names, is_sound = np.empty(len(ids), object), sensors == "hearing"
+        names[is_sound], names[~is_sound] = (
+            self._sound_names[ids[is_sound]],
+            self._names[ids[~is_sound]],
+        )
+        return names
+
+    def _hearing(self, heard: limen.Bearings) -> None:
+        self._sources |= {(it.sound, it.start_s): it.position for it in self._world.sounding}
+        pairs = zip(heard.agent.tolist(), heard.sound.tolist(), heard.start.tolist(), strict=True)
+        outcomes = zip(heard.reason.tolist(), heard.noticed.tolist(), strict=True)
+        news = {
+            row: pair
+            for row, (pair, outcome) in enumerate(zip(pairs, outcomes, strict=True))
+            if self._is_news(pair, *outcome)
+        }
+        if news:
+            self._log.add("hearing", len(news), **self._hearing_rows(heard[list(news)]))
+            for pair in news.values():
+                self._last_rows[pair] = len(self._superseded)
+                self._superseded.append(False)
+
+    def _is_news(self, pair: _Pair, reason: str, noticed: bool) -> bool:
+        """A finite sound is logged once, at its best; a steady one each second, and at a change."""
+        if reason == "own_sound":
+            return False
+        if self._world.cast.sources[pair[1]].duration_s is None:
+            before = self._steady.get(pair)
+            self._steady[pair] = reason, noticed, math.floor(self._world.time_s)
+            return before != self._steady[pair]
+        best, outcome = self._best.get(pair), (noticed, reason == "heard")
+        if best is not None:
+            if outcome <= best:
+                return False
+            self._superseded[self._last_rows[pair]] = True
+        self._best[pair] = outcome
+        return True
+
+    def _hearing_rows(self, heard: limen.Bearings) -> dict[str, Any]:
+        listener = self._world.position[heard.agent]
+        made = zip(heard.sound.tolist(), heard.start.tolist(), strict=True)
+        source = np.array([self._sources[it] for it in made])
+        audible = heard.reason == "heard"
+        guess = np.where(audible[:, None], heard.position, np.nan)
+        turn = _heading(guess - listener) - _heading(source - listener)
+        copied = ("start", "noticed", "margin", "snr", "level", "intelligibility", "reason")
+        return {it: heard[it] for it in copied} | {
+            "time": self._world.time_s,
+            "agent": self._names[heard.agent],
+            "sound": self._sound_names[heard.sound],
+            "audible": audible,
+            "distance": np.linalg.norm(source - listener, axis=1),
+            "error": abs((turn + 180) % 360 - 180),
+            "uncertainty": np.where(audible, heard.uncertainty, np.nan),
+            "why": _whys(heard.reason, self._sound_names, heard.masker),
+            "listener": listener,
+            "source": source,
+            "guess": guess,
+        }

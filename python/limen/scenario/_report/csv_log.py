@@ -1,0 +1,41 @@
+"""Writes a table of a run's log as CSV."""
+
+from __future__ import annotations
+
+import csv
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from limen.scenario._play.log import Columns
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
+_ROWS_AT_ONCE = 50_000
+
+
+def write_csv(columns: Columns, path: Path) -> None:
+    """UTF-8 with a byte-order mark, without which Excel garbles names."""
+    with path.open("w", encoding="utf-8", newline="") as file:
+        # By hand, since the codec that adds it is slow.
+        file.write("\ufeff")
+        writer = csv.writer(file)
+        writer.writerow(columns)
+        for first in range(0, len(columns["time"]), _ROWS_AT_ONCE):
+            cells = (_cells(it[first : first + _ROWS_AT_ONCE]) for it in columns.values())
+            writer.writerows(zip(*cells, strict=True))
+
+
+def _cells(column: NDArray[Any]) -> Any:
+    if column.dtype == object:
+        # A spreadsheet would run such text as a formula.
+        risky = {it for it in set(column) if it.lstrip(" ").startswith(_FORMULA_STARTS)}
+        return [f"'{it}" if it in risky else it for it in column] if risky else column.tolist()
+    if column.dtype == float:
+        # Values repeat from tick to tick, and each is spelt only once.
+        values, places = np.unique(column.round(6) + 0.0, return_inverse=True)
+        texts = np.array([repr(it) for it in values.tolist()], object)
+        texts[np.isnan(values)] = ""
+        return texts[places].tolist()
+    return column.tolist()

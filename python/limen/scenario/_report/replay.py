@@ -1,0 +1,123 @@
+"""Packs a run into one HTML page that needs nothing else."""
+
+from __future__ import annotations
+
+import base64
+import json
+import math
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import limen
+from limen._base.arrays import Bools, Floats
+from limen.scenario._load.contents import Cast
+from limen.scenario._load.definition import Definition
+from limen.scenario._play.log import Columns
+
+_PAGE = Path(__file__).with_name("page")
+_SCRIPTS = ("recording.js", "plan.js", "map.js", "panel.js", "controls.js")
+_MOST_AGENTS = 32
+_MOST_ROWS = 200_000
+_MOST_TRIANGLES = 100_000
+_HUMAN_FIELD_DEG = 200.0
+_SIZES_M = {"agent": (0.3, 0.5), "entity": (0.3, 0.5), "light": (0.2, 0.2)}
+_COLUMNS = {
+    "poses": "time name position_x position_y position_z heading gaze",
+    "sight": "time agent subject level visibility exposure distance why",
+    "hearing": "time agent sound start audible noticed margin intelligibility error uncertainty "
+    "why listener_x listener_y source_x source_y guess_x guess_y",
+    "memory": "time agent subject sensor kind age uncertainty hearsay guess_x guess_y",
+    "events": "time agent subject sensor kind level",
+}
+
+
+def replay_page(definition: Definition, log: dict[str, Columns]) -> str:
+    """Names reach the page only as JSON, and its script shows them only as text."""
+    data = json.dumps(_recording(definition, log), separators=(",", ":"), allow_nan=False)
+    parts = {
+        "style": (_PAGE / "style.css").read_text(encoding="utf-8"),
+        "script": "".join((_PAGE / it).read_text(encoding="utf-8") for it in _SCRIPTS),
+        "data": data.replace("<", "\\u003c"),
+    }
+    return (_PAGE / "replay.html").read_text(encoding="utf-8").format_map(parts)
+
+
+def _recording(definition: Definition, log: dict[str, Columns]) -> dict[str, Any]:
+    cast, notes = definition.cast, []
+    agents = [it.name for it in cast.things if it.noun == "agent"]
+    if len(agents) > _MOST_AGENTS:
+        notes.append(f"Only the first {_MOST_AGENTS} of {len(agents)} agents can be chosen.")
+    chosen = set(agents[:_MOST_AGENTS])
+    kept: dict[str, Bools] = {
+        table: np.array([it in chosen for it in log[table]["agent"]], bool)
+        for table in _COLUMNS
+        if table != "poses"
+    }
+    poses, times_s = log["poses"], log["ticks"]["time"]
+    stride = math.ceil((len(poses["time"]) + kept["memory"].sum()) / _MOST_ROWS)
+    if stride > 1:
+        notes.append(f"One tick in {stride} is shown.")
+        times_s = np.union1d(times_s[::stride], times_s[-1:])
+    kept["memory"] &= np.isin(log["memory"]["time"], times_s)
+    # What never moves has a single pose, which must stay.
+    kept["poses"] = np.isin(poses["time"], times_s)
+    kept["poses"][list({name: row for row, name in enumerate(poses["name"])}.values())] = True
+
+    places = np.column_stack([poses[f"position_{axis}"] for axis in "xyz"])
+    origin = np.median(places, axis=0).round()
+    triangles = _triangles(definition.scenes) - origin
+    if len(triangles) > _MOST_TRIANGLES:
+        notes.append(f"Only the nearest {_MOST_TRIANGLES:,} triangles are drawn.")
+        # By their boxes, so that a wide floor counts as near.
+        gaps_m = np.linalg.norm(np.clip(0, triangles.min(axis=1), triangles.max(axis=1)), axis=1)
+        triangles = triangles[np.argsort(gaps_m, kind="stable")[:_MOST_TRIANGLES]]
+    return {
+        "name": definition.name,
+        "notes": notes,
+        "times": times_s.round(3).tolist(),
+        "agents": agents[:_MOST_AGENTS],
+        "things": _things(cast),
+        "sounds": [{"name": it.thing.name, "steady": it.duration_s is None} for it in cast.sources],
+        "origin": origin.tolist(),
+        "triangles": base64.b64encode(triangles.astype("<f4").tobytes()).decode(),
+        "log": {it: _packed(log[it], _COLUMNS[it].split(), kept[it]) for it in _COLUMNS},
+    }
+
+
+def _triangles(scenes: list[limen.Scene]) -> Floats:
+    return np.concatenate([np.empty((0, 3, 3)), *(scene.triangles() for scene in scenes)])
+
+
+def _things(cast: Cast) -> list[dict[str, Any]]:
+    rows = [row for roster in (cast.entities, *cast.fixtures.values()) for row in roster.rows]
+    things = [
+        {
+            "name": thing.name,
+            "type": thing.noun,
+            "size": list(row.get("size", _SIZES_M.get(thing.noun, (1, 1)))[:2]),
+            "round": str(row.get("shape")).casefold() == "ellipsoid",
+            "until": None if thing.until_s == math.inf else thing.until_s,
+        }
+        for thing, row in zip(cast.things, rows, strict=True)
+    ]
+    for thing, row in zip(things, cast.agents.rows, strict=False):
+        thing["field"] = row.get("field_of_view", _HUMAN_FIELD_DEG / row.get("magnification", 1))
+        thing["range"] = row.get("sight_range")
+    return things
+
+
+def _packed(columns: Columns, names: list[str], kept: Bools) -> dict[str, Any]:
+    """Text becomes places in a list of `words`, and a missing number null."""
+    packed: dict[str, Any] = {}
+    for name in names:
+        column = columns[name][kept]
+        if column.dtype == object:
+            words: dict[str, int] = {}
+            places = [words.setdefault(it, len(words)) for it in column]
+            packed[name] = {"words": list(words), "values": places}
+        else:
+            numbers = column.astype(float).round(3).tolist()
+            packed[name] = {"values": [it if math.isfinite(it) else None for it in numbers]}
+    return packed

@@ -1,0 +1,112 @@
+"""A run in a few lines of words."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from limen.scenario._load.definition import Definition
+from limen.scenario._play.log import Columns
+
+_MOST_AGENTS = 6
+_MOST_LINES = 8
+_VERBS = ("", "detected", "recognised", "understood")
+
+
+def summarize(definition: Definition, seed: int, log: dict[str, Columns]) -> str:
+    """With no character that a terminal would act on."""
+    times_s, milliseconds = log["ticks"]["time"], log["ticks"]["milliseconds"]
+    median_ms, most_ms = np.median(milliseconds), milliseconds.max()
+    lines = [
+        f"{definition.name}: {times_s[-1]:g} s in {len(times_s):,} ticks, seed {seed}",
+        f"A tick took {median_ms:.2f} ms in the median, and {most_ms:.1f} ms at most",
+    ]
+    if dropped := log["ticks"]["dropped"].sum():
+        lines.append(
+            f"{dropped:,} times a sound was passed over, as its listener followed too many"
+        )
+    agents = [it.name for it in definition.cast.things if it.noun == "agent"]
+    for agent in agents[:_MOST_AGENTS]:
+        sight, hearing, memory = (
+            _where(log[it], "agent", agent) for it in ("sight", "hearing", "memory")
+        )
+        lines += ["", agent]
+        for told in (
+            _sight(sight, times_s[-1]),
+            _hearing(hearing),
+            _memory(_where(memory, "time", times_s[-1])),
+        ):
+            lines += [f"  {line}" for line in _cut(list(told), _MOST_LINES)]
+    if len(agents) > _MOST_AGENTS:
+        lines += ["", f"The log has {len(agents) - _MOST_AGENTS:,} more agents"]
+    return "\n".join(
+        "".join(it if it.isprintable() else repr(it)[1:-1] for it in line) for line in lines
+    )
+
+
+def _cut(lines: list[str], most: int) -> list[str]:
+    return (
+        lines if len(lines) <= most else [*lines[: most - 1], f"and {len(lines) - most + 1:,} more"]
+    )
+
+
+def _where(columns: Columns, key: str, value: object) -> Columns:
+    rows = np.flatnonzero(columns[key] == value)
+    return {name: column[rows] for name, column in columns.items()}
+
+
+def _groups(columns: Columns, key: str) -> Iterator[tuple[str, Columns]]:
+    rows: dict[str, list[int]] = {}
+    for row, value in enumerate(columns[key]):
+        rows.setdefault(value, []).append(row)
+    for value, chosen in rows.items():
+        yield value, {name: column[chosen] for name, column in columns.items()}
+
+
+def _commonest(whys: NDArray[Any], weights: NDArray[Any]) -> str:
+    totals: Counter[str] = Counter()
+    for why, weight in zip(whys, weights, strict=True):
+        totals[why] += weight
+    return f"{'mostly ' if len(totals) > 1 else ''}{totals.most_common(1)[0][0]}"
+
+
+def _sight(sight: Columns, end_s: float) -> Iterator[str]:
+    for subject, rows in sorted(_groups(sight, "subject"), key=lambda it: -it[1]["level"].max()):
+        best = rows["level"].argmax()
+        if level := rows["level"][best]:
+            when = f"at {rows['time'][best]:.1f} s, {rows['distance'][best]:.0f} m away"
+            yield f"{_VERBS[level]} {subject} {when}"
+        elif (rows["reason"] != "out_of_range").any():
+            lasted_s = np.diff(rows["time"], append=end_s)
+            yield f"never saw {subject}: {_commonest(rows['why'], lasted_s)}"
+
+
+def _hearing(hearing: Columns) -> Iterator[str]:
+    for sound, rows in _groups(hearing, "sound"):
+        noticed, made = rows["noticed"], len(set(rows["start"]))
+        whys = np.where(rows["audible"], "audible, but too faint to notice", rows["why"])[~noticed]
+        missed = _commonest(whys, np.ones(len(whys))) if len(whys) else ""
+        if not noticed.any():
+            yield f"never noticed {sound}: {missed}"
+            continue
+        count = (
+            f"{noticed.sum()} of {made} times"
+            if made > 1
+            else f"at {rows['time'][noticed][0]:.1f} s"
+        )
+        error = f"bearing {np.median(rows['error'][noticed]):.1f} degrees off"
+        yield f"noticed {sound} {count}, {error}{f'; otherwise {missed}' if missed else ''}"
+
+
+def _memory(memory: Columns) -> Iterator[str]:
+    for row in np.argsort(memory["age"], kind="stable"):
+        how = "hearsay" if memory["hearsay"][row] else memory["sensor"][row]
+        where = f"({memory['guess_x'][row]:.1f}, {memory['guess_y'][row]:.1f})"
+        when = f"{memory['age'][row]:.0f} s ago"
+        sound = memory["sound"][row]
+        guided = f", and takes the sound {sound} to come from there" if sound else ""
+        yield f"remembers {memory['subject'][row]} at {where}, by {how} {when}{guided}"
