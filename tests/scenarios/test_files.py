@@ -64,8 +64,8 @@ def resaved(folder, name, form):
 
 
 def agents_of(loaded):
-    cast = loaded._definition.cast
-    return [it.name for it in cast.things], cast.agents.rows, cast.tasks.rows
+    contents = loaded._definition.contents
+    return [it.name for it in contents.things], contents.agents.rows, contents.tasks.rows
 
 
 @pytest.fixture(scope="module")

@@ -33,14 +33,14 @@ class Unauthenticated(Error, PermissionError):
 
 
 def require(arguments: Mapping[str, object], *names: str, within: str = "") -> None:
-    """Refuses None for those of `names` that are among `arguments`: the core would fill it in."""
+    """Refuses None for any of `names` in `arguments`, which the core would take for a default."""
     for name in names:
         if name in arguments and arguments[name] is None:
             raise InvalidInput(f"{within}{'.' if within else ''}{name}: is required")
 
 
 def is_number(value: object) -> bool:
-    """Finite, and not a truth value in disguise."""
+    """Whether it is a finite number. True and False do not count."""
     try:
         return not isinstance(value, bool) and math.isfinite(value)  # type: ignore[arg-type]
     except (TypeError, OverflowError):

@@ -29,7 +29,7 @@ def read_bytes(path: Path, most_bytes: int) -> bytes:
 
 
 @contextmanager
-def naming(path: PathLike) -> Iterator[Path]:
+def errors_naming(path: PathLike) -> Iterator[Path]:
     """Starts the message of any `InvalidInput` with the path."""
     try:
         yield Path(path).expanduser()

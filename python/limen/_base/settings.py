@@ -15,11 +15,13 @@ class Settings:
     _native: dict[str, Any]
     _given: dict[str, Any]
 
-    def _set(self, arguments: dict[str, Any], **spelt_out: object) -> None:
+    def _set(self, arguments: dict[str, Any], **converted: object) -> None:
+        """Takes the arguments of `__init__`. Those in `converted` replace the ones given."""
+        # The native module knows the type by the name of Limen's class, not of a user's subclass.
         kind = next(base.__name__ for base in type(self).__mro__ if Settings in base.__bases__)
         names = [name for name in arguments if name != "self"]
         given = {name: arguments[name] for name in names if arguments[name] is not None}
-        checked = _native.check(kind, kind.lower(), given | spelt_out)
+        checked = _native.check(kind, kind.lower(), given | converted)
         self._checked = {name: checked[name] for name in names}
         # Only what was given is converted again at each call.
         self._native = {name: self._checked[name] for name in given}

@@ -28,8 +28,9 @@ class Table:
     """
 
     _native: Rows
+    # The columns that `repr` prints.
     _shown: ClassVar[tuple[str, ...]] = ("id", "position")
-    # For the columns that hold records: from a row's fields to the form in which users write it.
+    # For each column of records, what converts a record back into the form that users write.
     _readers: ClassVar[Readers] = {
         "attributes": lambda facts: {fact["name"]: fact["value"] for fact in facts}
     }
@@ -94,9 +95,9 @@ class Table:
                 raise KeyError(self._lacks(rows))
             return self._column(rows)
         chosen: Any = rows
-        places = np.atleast_1d(np.arange(len(self))[chosen])
+        indices = np.atleast_1d(np.arange(len(self))[chosen])
         extras = self.__getstate__()
-        return self._of(extras.pop("_native").take(places.tolist()), **extras)
+        return self._of(extras.pop("_native").take(indices.tolist()), **extras)
 
     def to_pandas(self) -> pd.DataFrame:
         """A data frame, in which a vector `point` becomes `point_x`, `point_y` and `point_z`."""

@@ -15,7 +15,7 @@ from limen._base.errors import InvalidInput, require
 from limen._base.files import PathLike
 from limen._base.limits import Limits, limits_or_default
 from limen._base.table import Table
-from limen._engine.requests import audio_fields, end_fields, stereo_fields, tick_request
+from limen._engine.requests import audio_fields, endpoint_fields, stereo_fields, tick_request
 from limen._engine.session import Session
 from limen._results.audio_bearing import AudioBearing
 from limen._results.auralization import Auralization
@@ -39,7 +39,7 @@ _PERCEPT_FIELDS: dict[type, str] = {
     Bearings: "bearings",
     Percepts: "percepts",
 }
-# In each call that has them.
+# None is refused for these arguments, in each call that has them.
 _REQUIRED = ("agents", "origins", "targets", "time")
 
 
@@ -65,9 +65,9 @@ class Engine:
     ) -> None:
         self._backend = _native.Backend.local(frame, threads, limits_or_default(limits))
         self._frame = frame.lower()
-        # How to make it again, in another process.
-        self._maker: Callable[..., Engine] = Engine
-        self._recipe: dict[str, Any] = {"frame": frame, "threads": threads, "limits": limits}
+        # Pickling makes the engine again from these.
+        self._constructor: Callable[..., Engine] = Engine
+        self._arguments: dict[str, Any] = {"frame": frame, "threads": threads, "limits": limits}
 
     @property
     def frame(self) -> str:
@@ -75,10 +75,12 @@ class Engine:
         return self._frame
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return partial(self._maker, **self._recipe), ()
+        return partial(self._constructor, **self._arguments), ()
 
     def __repr__(self) -> str:
-        shown = ", ".join(f"{name}={it!r}" for name, it in self._recipe.items() if it is not None)
+        shown = ", ".join(
+            f"{name}={it!r}" for name, it in self._arguments.items() if it is not None
+        )
         return f"Engine({shown})"
 
     def _request(self, arguments: dict[str, Any]) -> dict[str, Any]:
@@ -148,7 +150,7 @@ class Engine:
                 and one for the right.
             sample_rate: In Hz. Required with samples.
         """
-        request = stereo_fields(audio, self._recipe.get("limits")) | {"sample_rate": sample_rate}
+        request = stereo_fields(audio, self._arguments.get("limits")) | {"sample_rate": sample_rate}
         return AudioBearing(**self._backend.call("localize_audio", request))
 
     def line_of_sight(
@@ -201,8 +203,12 @@ class Engine:
             as_heard: Applies the listener's hearing loss, gain, protector and deaf ear to `audio`.
         """
         require(locals(), "source", "listener")
-        arguments = {**locals(), "source": end_fields(source), "listener": end_fields(listener)}
-        arguments |= audio_fields(arguments.pop("dry"), self._recipe.get("limits"))
+        arguments = {
+            **locals(),
+            "source": endpoint_fields(source),
+            "listener": endpoint_fields(listener),
+        }
+        arguments |= audio_fields(arguments.pop("dry"), self._arguments.get("limits"))
         return Auralization(self._call("auralize", arguments))
 
     def categorize(

@@ -54,9 +54,9 @@ def connect(
     engine = Engine.__new__(Engine)
     engine._backend = _native.Backend.remote(frame, settings | secrets)
     engine._frame = frame.lower()
-    engine._maker = connect
-    engine._recipe = {"address": address, "frame": frame, **settings, **files}
-    engine._recipe["token"] = None if token is None else _Secret(token)
+    engine._constructor = connect
+    engine._arguments = {"address": address, "frame": frame, **settings, **files}
+    engine._arguments["token"] = None if token is None else _Secret(token)
     return engine
 
 

@@ -9,22 +9,22 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from limen._base.errors import InvalidInput
-from limen._base.files import PathLike, naming, read_bytes
+from limen._base.files import PathLike, errors_naming, read_bytes
 from limen._base.limits import Limits
 from limen._base.table import Table
 from limen._world.input_table import Input
 
 
-def end_fields(end: object) -> object:
+def endpoint_fields(endpoint: object) -> object:
     """A position stands for a plain source or listener there."""
-    return end if isinstance(end, Table) else {"position": end}
+    return endpoint if isinstance(endpoint, Table) else {"position": endpoint}
 
 
 def audio_fields(audio: PathLike | ArrayLike | None, limits: Limits | None) -> dict[str, object]:
     """A file's bytes, or samples."""
     if not isinstance(audio, str | os.PathLike):
         return {"samples": audio}
-    with naming(audio) as file:
+    with errors_naming(audio) as file:
         return {"recording": read_bytes(file, (limits or Limits()).file_bytes)}
 
 
@@ -42,7 +42,7 @@ def stereo_fields(audio: PathLike | ArrayLike, limits: Limits | None) -> dict[st
 
 
 def tick_request(request: dict[str, Any]) -> dict[str, Any]:
-    """Row numbers shift as things come and go, so they cannot stand for ids from tick to tick."""
+    """Refuses tables without ids: row numbers shift from tick to tick as things come and go."""
     for name in ("agents", "entities", "sounds"):
         tables = request[name] if isinstance(request[name], list) else [request[name]]
         if any(isinstance(it, Input) and len(it) and not it._has_ids for it in tables):

@@ -18,6 +18,8 @@ OCTAVES: Floats = BANDS[5:27:3]
 """The exact centres of the 8 octaves, 63 Hz to 8 kHz."""
 
 _FULL_SCALE = 2**15 - 1
+# The share of full scale at which a written file peaks by default. It is Limen's own choice.
+_DEFAULT_PEAK = 0.9
 
 
 class Arrivals(Table):
@@ -69,7 +71,7 @@ class Auralization:
         """
         samples = self.audio if len(self.audio) else self.response
         if gain is None:
-            gain = 0.9 / float(np.abs(samples).max() or 1.0)
+            gain = _DEFAULT_PEAK / float(np.abs(samples).max() or 1.0)
         elif not (np.isfinite(gain) and gain > 0):
             raise InvalidInput(f"gain: must be a finite number above 0, not {gain}")
         whole = np.round(np.clip(samples * gain, -1, 1) * _FULL_SCALE).astype(np.int16)

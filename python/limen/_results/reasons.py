@@ -31,6 +31,7 @@ REASON_WORDS = {
 
 
 def in_words(reasons: Objects, causes: Ints) -> list[str]:
+    """Each reason in words, with the id of its cause where it has one."""
     return [
         REASON_WORDS[reason].format(cause) for reason, cause in zip(reasons, causes, strict=True)
     ]

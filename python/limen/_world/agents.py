@@ -9,13 +9,7 @@ from numpy.typing import ArrayLike
 
 from limen._base.arrays import Floats, Ints
 from limen._base.table import Readers
-from limen._world.columns import (
-    Audiogram,
-    Text,
-    audiograms,
-    names_or_none,
-    read_audiogram,
-)
+from limen._world.columns import Audiogram, Text, audiograms, names_or_none, read_audiogram
 from limen._world.input_table import Column, Input
 
 
@@ -58,7 +52,8 @@ class Agents(Input):
         distance_ratio: Judged distance per unit of true distance beyond 15 m. Default 0.7.
     """
 
-    _kind, _name = "Agent", "agents"
+    _kind = "Agent"
+    _name = "agents"
     _readers: ClassVar[Readers] = {"audiogram": read_audiogram}
     id: Ints
     position: Floats

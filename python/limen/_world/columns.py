@@ -1,4 +1,4 @@
-"""Spells out the columns whose rows are not plain numbers or text."""
+"""Converts the columns whose rows are not plain numbers or text into what the core takes."""
 
 from __future__ import annotations
 
@@ -22,9 +22,9 @@ def _is_list(value: object) -> bool:
     return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
 
 
-def each(spell_out: Callable[[Any], object], values: Any) -> object:
-    """Applies `spell_out` to one value, or to each of many."""
-    return [spell_out(value) for value in values] if _is_list(values) else spell_out(values)
+def each(convert: Callable[[Any], object], values: Any) -> object:
+    """Applies `convert` to one value, or to each of many."""
+    return [convert(value) for value in values] if _is_list(values) else convert(values)
 
 
 def names_or_none(values: Any) -> object:
@@ -37,8 +37,11 @@ def names_or_none(values: Any) -> object:
 
 
 def lists(values: Any, depth: int = 1) -> object:
-    """One list for all rows, or one for each. A list is `depth` levels deep; one that is
-    shallower, such as a lone id or point, is a list of one. None is an empty row."""
+    """A column whose rows are lists, from one list for all rows or from one for each.
+
+    A row's list is nested `depth` deep: 1 for ids, 2 for points. Anything shallower, such as a
+    lone id or point, becomes a list of one. None is an empty list.
+    """
     if values is None:
         return None
     values, found = _listed(values)

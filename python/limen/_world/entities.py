@@ -35,7 +35,9 @@ class Entities(Input):
         color: Red, green and blue, from 0 to 1. An odd one out draws attention.
     """
 
-    _kind, _name, _shown = "Entity", "entities", ("id", "kind", "position")
+    _kind = "Entity"
+    _name = "entities"
+    _shown = ("id", "kind", "position")
     id: Ints
     position: Floats
 

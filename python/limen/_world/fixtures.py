@@ -28,7 +28,10 @@ class Boxes(Input):
             hinders an agent whose body that is.
     """
 
-    _kind, _name, _shown, _required = "Obstacle", "boxes", ("id", "center", "size"), ("center",)
+    _kind = "Obstacle"
+    _name = "boxes"
+    _shown = ("id", "center", "size")
+    _required = ("center",)
     _readers: ClassVar[Readers] = {"material": read_material}
 
     def __init__(
@@ -61,7 +64,10 @@ class Volumes(Input):
         foliage: What it takes from sound, where 1 is dense foliage. Default 0, as for smoke.
     """
 
-    _kind, _name, _shown, _required = "Volume", "volumes", ("id", "center", "size"), ("center",)
+    _kind = "Volume"
+    _name = "volumes"
+    _shown = ("id", "center", "size")
+    _required = ("center",)
 
     def __init__(
         self,
@@ -94,7 +100,9 @@ class Lights(Input):
         kind: Revealed once recognised.
     """
 
-    _kind, _name, _shown = "Light", "lights", ("id", "position", "intensity", "cone")
+    _kind = "Light"
+    _name = "lights"
+    _shown = ("id", "position", "intensity", "cone")
 
     def __init__(
         self,

@@ -23,14 +23,16 @@ Column = ArrayLike | Iterable[Any] | None
 class Input(Table):
     """A table that is copied and checked when it is made."""
 
+    # The native module's name for a row's type, and the table's name in error messages.
     _kind: ClassVar[str]
     _name: ClassVar[str]
     _required: ClassVar[tuple[str, ...]] = ("position",)
 
-    def _set(self, arguments: dict[str, Any], **spelt_out: object) -> None:
+    def _set(self, arguments: dict[str, Any], **converted: object) -> None:
+        """Takes the arguments of `__init__`. Those in `converted` replace the ones given."""
         columns = {
             name: list(values) if isinstance(values, Iterator) else values
-            for name, values in (arguments | spelt_out).items()
+            for name, values in (arguments | converted).items()
         }
         require(columns, *self._required, within=self._name)
         for name in self._required:

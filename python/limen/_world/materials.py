@@ -53,6 +53,7 @@ def material_fields(material: object) -> object:
 
 
 def read_material(fields: dict[str, Any]) -> Material:
+    """The `Material` that a row holds, with only the properties that were set."""
     return Material(**{name: it for name, it in fields.items() if np.size(it) and str(it)})
 
 

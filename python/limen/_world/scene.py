@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from limen import _native
 from limen._base.arrays import Floats
 from limen._base.errors import InvalidInput, require
-from limen._base.files import PathLike, naming, read_bytes
+from limen._base.files import PathLike, errors_naming, read_bytes
 from limen._base.limits import Limits, limits_or_default
 from limen._base.settings import Settings
 from limen._world.columns import with_defaults
@@ -86,12 +86,12 @@ class Scene:
             {"pattern": pattern, "material": material_fields(it)}
             for pattern, it in (materials or {}).items()
         ]
-        with naming(path) as file:
+        with errors_naming(path) as file:
             data = read_bytes(file, limits.file_bytes)
             total_bytes = len(data)
             for name in _native.buffer_names(data):
                 if name not in given and total_bytes <= limits.file_bytes:
-                    given[name] = read_bytes(_beside(file, name), limits.file_bytes)
+                    given[name] = read_bytes(_buffer_path(file, name), limits.file_bytes)
                     total_bytes += len(given[name])
             named = [{"name": name, "data": contents} for name, contents in sorted(given.items())]
             source = {"file": data, "buffers": named, "up": up, "scale": scale, "rules": rules}
@@ -123,8 +123,11 @@ class Scene:
         return f"Scene({self.triangle_count:,} triangles)"
 
 
-def _beside(level: Path, name: str) -> Path:
-    """A buffer's path. A level from a stranger must not get other files sent to a server."""
+def _buffer_path(level: Path, name: str) -> Path:
+    """The path of a glTF's buffer, which must be within the level's folder.
+
+    Otherwise a level from a stranger could have any file read, and sent to a server.
+    """
     relative = PureWindowsPath(name)
     if relative.anchor or ".." in relative.parts or ":" in name or "\0" in name:
         raise InvalidInput(

@@ -35,7 +35,9 @@ class Sounds(Input):
         speech: Whether it has an `intelligibility`. The presets of voices always do.
     """
 
-    _kind, _name, _shown = "Sound", "sounds", ("id", "kind", "position", "start")
+    _kind = "Sound"
+    _name = "sounds"
+    _shown = ("id", "kind", "position", "start")
     _required = ("position", "spectrum")
     _readers: ClassVar[Readers] = {"spectrum": read_spectrum}
     id: Ints

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from limen import _native
 from limen._base.arrays import Floats
 from limen._base.errors import InvalidInput, require
-from limen._base.files import PathLike, naming, read_bytes
+from limen._base.files import PathLike, errors_naming, read_bytes
 
 if TYPE_CHECKING:
     from limen._base.limits import Limits
@@ -23,7 +23,8 @@ BANDS.flags.writeable = False
 PRESETS: tuple[str, ...] = tuple(_native.presets())
 """The names that `Spectrum.preset` knows."""
 
-_SILENCE_DB = -300.0
+SILENCE_DB = -300.0
+"""The core takes this level, and any below it, for silence."""
 
 
 class Spectrum:
@@ -42,7 +43,7 @@ class Spectrum:
 
     def _set(self, fields: dict[str, Any]) -> Spectrum:
         self._native = _native.check("Spectrum", "spectrum", fields)
-        self._native["levels"] = np.maximum(self._native["levels"], _SILENCE_DB)
+        self._native["levels"] = np.maximum(self._native["levels"], SILENCE_DB)
         self._levels, self._level, self._duration = _native.resolve_spectrum(self._native)
         return self
 
@@ -95,7 +96,7 @@ class Spectrum:
         """
         caps: object = limits or {}
         backend = _native.Backend.local("ros", 1, caps)
-        with naming(path) as file:
+        with errors_naming(path) as file:
             data = read_bytes(file, _native.check("Limits", "limits", caps)["file_bytes"])
             return cls._of(
                 **backend.call("measure_spectrum", {"file": data, "level": level})["spectrum"]
@@ -105,12 +106,12 @@ class Spectrum:
     def levels(self) -> Floats:
         """dB SPL in each band."""
         levels = np.array(self._levels)
-        return np.where(levels > _SILENCE_DB, levels, -np.inf)
+        return np.where(levels > SILENCE_DB, levels, -np.inf)
 
     @property
     def level(self) -> float:
         """The overall dB SPL while the sound lasts."""
-        return self._level if self._level > _SILENCE_DB else -np.inf
+        return self._level if self._level > SILENCE_DB else -np.inf
 
     @property
     def duration(self) -> float | None:
@@ -130,7 +131,7 @@ def read_spectrum(fields: dict[str, Any]) -> Spectrum:
 
 
 def spectrum_fields(spectrum: object) -> object:
-    """Spells out the short forms; anything else is left for the core to judge."""
+    """Expands a name or a level into fields. Anything else is left for the core to check."""
     if isinstance(spectrum, str):
         return {"preset": spectrum}
     if isinstance(spectrum, int | float | np.number):

@@ -19,7 +19,8 @@ class Exposures(Input):
         exposure: The unhidden share of the silhouette, from 0 to 1.
     """
 
-    _kind, _name = "PairExposure", "exposures"
+    _kind = "PairExposure"
+    _name = "exposures"
     _shown = _required = ("agent", "entity", "exposure")
 
     def __init__(self, agent: ArrayLike, entity: ArrayLike, exposure: ArrayLike) -> None:
@@ -35,7 +36,8 @@ class Losses(Input):
         loss: In dB, for each pair: one value, or a row of 8 octaves from 63 Hz or of 31 bands.
     """
 
-    _kind, _name = "PairLoss", "losses"
+    _kind = "PairLoss"
+    _name = "losses"
     _shown = _required = ("agent", "sound", "loss")
 
     def __init__(self, agent: ArrayLike, sound: ArrayLike, loss: ArrayLike) -> None:
@@ -61,7 +63,8 @@ class Percepts(Input):
         uncertainty: The standard deviation of `position`.
     """
 
-    _kind, _name = "Percept", "percepts"
+    _kind = "Percept"
+    _name = "percepts"
     _shown = _required = ("agent", "subject", "position")
 
     def __init__(

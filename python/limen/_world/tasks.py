@@ -50,7 +50,10 @@ class Tasks(Input):
         freeze_learning: Learns nothing from collisions and rewards.
     """
 
-    _kind, _name, _shown, _required = "Task", "tasks", ("agent", "behaviour", "goal"), ("agent",)
+    _kind = "Task"
+    _name = "tasks"
+    _shown = ("agent", "behaviour", "goal")
+    _required = ("agent",)
     _readers: ClassVar[Readers] = {"groups": lambda row: [it["members"].tolist() for it in row]}
 
     def __init__(
@@ -94,9 +97,9 @@ class Tasks(Input):
             want_family=lists(want_family),
             want_kind=lists(want_kind),
             want_team=lists(want_team),
-            groups=_voluntary(lists(groups, depth=2)),
+            groups=_group_fields(lists(groups, depth=2)),
         )
 
 
-def _voluntary(rows: Any) -> object:
+def _group_fields(rows: Any) -> object:
     return rows and [[{"members": it} for it in row] for row in rows]

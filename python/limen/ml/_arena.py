@@ -1,4 +1,4 @@
-"""Where people can walk in a level, found by feeling for floors and walls."""
+"""Where people can walk in a level, found by casting rays at its floors and walls."""
 
 from __future__ import annotations
 
@@ -11,11 +11,20 @@ from limen._base.errors import InvalidInput
 from limen._world.blocks import block_scene
 
 UP = np.array([0.0, 0.0, 1.0])
-_RADIUS_M = 0.3
+# All of these numbers are Limen's own.
+# A player's radius and height, and the highest step that it can take up or down.
+_BODY_RADIUS_M = 0.3
 _HEAD_M = 1.8
 _STEP_M = 0.5
-# A floor is felt for at these heights over the last one, from the top down.
-_PROBES_M = np.linspace(_STEP_M, -_STEP_M, 21) - 0.025
+# Rays start this far above a surface, so as not to hit it.
+_CLEARANCE_M = 0.05
+# A floor is looked for at these heights over the last one, from the top down. They are 5 cm
+# apart, so a floor is taken to be half of that above the first probe that passes through it.
+_HALF_PROBE_M = 0.025
+_PROBES_M = np.linspace(_STEP_M, -_STEP_M, 21) - _HALF_PROBE_M
+# A triangle is a floor if the cosine of its slope is above this: about 26 degrees.
+_FLOOR_COSINE = 0.9
+_GROUND_THICKNESS_M = 0.2
 _CELL_M = 1.0
 _NEIGHBOURS = np.array([(1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0)]) * _CELL_M
 _STARTS_TRIED = 12
@@ -60,7 +69,7 @@ class Arena:
         if len(self.cells) < _FEWEST_CELLS and center is None:
             low, high = level.bounds()
             margin = np.array([radius_m, radius_m, 0])
-            slab = (low - margin - 0.2 * UP, np.append(high[:2], low[2]) + margin)
+            slab = (low - margin - _GROUND_THICKNESS_M * UP, np.append(high[:2], low[2]) + margin)
             self.scenes.append(block_scene([slab], ["ground"]))
             self._survey(np.append(low[:2] - 1, low[2]))
         if len(self.cells) < _FEWEST_CELLS:
@@ -70,7 +79,7 @@ class Arena:
 
     def _survey(self, center: ArrayLike | None) -> None:
         corners = np.concatenate([scene.triangles() for scene in self.scenes])
-        # Glass stops people too, so they feel their way in an opaque copy.
+        # Glass stops people too, so the rays are cast in an opaque copy of the level.
         self._solid = limen.Scene(
             corners.reshape(-1, 3), np.arange(3 * len(corners)).reshape(-1, 3)
         )
@@ -82,10 +91,10 @@ class Arena:
     def _starts(self, corners: Floats) -> Floats:
         """Floors with head room, spread over the half of them that is nearest the middle."""
         normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
-        spots: Floats = corners[np.abs(normals[:, 2]) > 0.9 * np.linalg.norm(normals, axis=1)].mean(
-            axis=1
-        )
-        spots = spots[self._is_clear(spots + 0.05 * UP, spots + _HEAD_M * UP)]
+        spots: Floats = corners[
+            np.abs(normals[:, 2]) > _FLOOR_COSINE * np.linalg.norm(normals, axis=1)
+        ].mean(axis=1)
+        spots = spots[self._is_clear(spots + _CLEARANCE_M * UP, spots + _HEAD_M * UP)]
         if not len(spots):
             return spots
         nearest = np.argsort(
@@ -95,6 +104,7 @@ class Arena:
         return np.asarray(spots[nearest[ranks]])
 
     def _reachable(self, start: Floats) -> Floats:
+        """A flood fill over the cells, from `start`."""
         found: dict[tuple[int, ...], Floats] = {}
         frontier = start[None]
         while len(frontier):
@@ -113,13 +123,13 @@ class Arena:
         return np.array(list(found.values())).reshape(-1, 3)
 
     def walk(self, feet: Floats, steps: Floats) -> Floats:
-        """Where level `steps` lead. None goes into a wall, over a drop or out of bounds."""
+        """Where horizontal `steps` lead. One into a wall, off a drop or out of bounds fails."""
         return self._step(feet, steps, self.center)[0]
 
     def _step(self, feet: Floats, steps: Floats, center: Floats) -> tuple[Floats, Bools]:
         ends, lengths_m = feet + steps, np.linalg.norm(steps, axis=1, keepdims=True)
-        reach = ends + _RADIUS_M * steps / np.maximum(lengths_m, 1e-9)
-        knee, head = (_STEP_M + 0.05) * UP, _HEAD_M * UP
+        reach = ends + _BODY_RADIUS_M * steps / np.maximum(lengths_m, 1e-9)
+        knee, head = (_STEP_M + _CLEARANCE_M) * UP, _HEAD_M * UP
         segments = [
             (feet + knee, reach + knee),
             (feet + head, reach + head),
@@ -129,7 +139,7 @@ class Arena:
         origins, targets = np.concatenate(segments, axis=1)
         clear = self._is_clear(origins, targets).reshape(len(segments), len(feet))
         has_room, has_floor = clear[:3].all(axis=0), ~clear[-1]
-        ends[:, 2] += _PROBES_M[clear[3:].argmin(axis=0)] + 0.025
+        ends[:, 2] += _PROBES_M[clear[3:].argmin(axis=0)] + _HALF_PROBE_M
         is_inside = np.linalg.norm((ends - center)[:, :2], axis=1) <= self._radius_m
         moved = has_room & has_floor & is_inside & (lengths_m[:, 0] > 0)
         return np.where(moved[:, None], ends, feet), moved

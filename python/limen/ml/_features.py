@@ -13,14 +13,14 @@ from limen._base.arrays import Bools, Floats
 
 
 @dataclass(frozen=True)
-class Block:
-    """The rules for one kind of result.
+class FeatureSet:
+    """How one kind of result becomes an array of features.
 
     Attributes:
         name: Of its array.
-        features: Columns, and axes of vectors such as `velocity_x`; `offset` is `place` less the
-            agent's own position.
-        place: The column that holds a position in the world.
+        features: Columns, and axes of vectors such as `velocity_x`; `offset` is `position` less
+            the agent's own position.
+        position: The column that holds a position in the world.
         labels: Columns of text, each of which adds a one-hot feature for each known word.
         perceived: Which rows the agent knows of. Default: all.
         identity: What the agent would take to be the same thing again, for each row.
@@ -30,7 +30,7 @@ class Block:
 
     name: str
     features: tuple[str, ...]
-    place: str = ""
+    position: str = ""
     labels: tuple[str, ...] = ()
     perceived: Callable[[Any], Bools] | None = None
     identity: Callable[[Any], list[Hashable]] | None = None
@@ -45,7 +45,7 @@ class Block:
             if feature == "by_ear":
                 columns.append(table["sensor"] == "hearing")
             elif axis in _AXES:
-                column = table[self.place] - eyes if vector == "offset" else table[vector]
+                column = table[self.position] - eyes if vector == "offset" else table[vector]
                 columns.append(column[:, _AXES.index(axis)])
             else:
                 columns.append(table[feature])
@@ -64,12 +64,12 @@ def _is_heard(table: limen.Hearings | limen.Bearings) -> Any:
 
 
 def _sound_events(table: limen.Hearings | limen.Bearings) -> list[Hashable]:
-    """That two shots have one id would tell the listener that they came from one gun."""
+    """Each start is its own thing, or a shared id would reveal that two shots had one gun."""
     return [("sound", *it) for it in zip(table.sound.tolist(), table.start.tolist(), strict=True)]
 
 
-BLOCKS: dict[type, Block] = {
-    limen.Sightings: Block(
+FEATURE_SETS: dict[type, FeatureSet] = {
+    limen.Sightings: FeatureSet(
         "seen",
         ("level", "visibility", "distance", "azimuth", "elevation"),
         labels=("kind", "team"),
@@ -77,7 +77,7 @@ BLOCKS: dict[type, Block] = {
         identity=lambda table: [("sight", id) for id in table.entity.tolist()],
         order="distance",
     ),
-    limen.Hearings: Block(
+    limen.Hearings: FeatureSet(
         "audible",
         ("noticed", "margin", "level"),
         labels=("kind",),
@@ -85,7 +85,7 @@ BLOCKS: dict[type, Block] = {
         identity=_sound_events,
         order="-margin",
     ),
-    limen.Bearings: Block(
+    limen.Bearings: FeatureSet(
         "heard",
         ("noticed", "margin", "level", "distance", "azimuth", "elevation", "uncertainty"),
         labels=("kind",),
@@ -93,7 +93,7 @@ BLOCKS: dict[type, Block] = {
         identity=_sound_events,
         order="-margin",
     ),
-    limen.Memories: Block(
+    limen.Memories: FeatureSet(
         "memory",
         (
             "by_ear",
@@ -104,22 +104,24 @@ BLOCKS: dict[type, Block] = {
             "hearsay",
             *_xyz("offset", "velocity"),
         ),
-        place="predicted",
+        position="predicted",
         labels=("kind", "team"),
         identity=lambda table: list(zip(table.sensor, table.subject.tolist(), strict=True)),
         order="-precision",
     ),
-    limen.Groups: Block(
+    limen.Groups: FeatureSet(
         "groups",
         ("count", *_xyz("offset", "extent", "velocity")),
-        place="center",
+        position="center",
         identity=lambda table: [("group", id) for id in table.group.tolist()],
         order="-count",
     ),
-    limen.Observations: Block(
+    limen.Observations: FeatureSet(
         "obstacles", ("distance", "azimuth", "size", "alarm"), order="distance"
     ),
-    limen.Assignments: Block("categories", ("category", "match", "novel")),
-    limen.Glances: Block("gaze", _xyz("eye", "head", "body"), is_single=True),
-    limen.Headings: Block("steering", (*_xyz("direction", "velocity"), "arrived"), is_single=True),
+    limen.Assignments: FeatureSet("categories", ("category", "match", "novel")),
+    limen.Glances: FeatureSet("gaze", _xyz("eye", "head", "body"), is_single=True),
+    limen.Headings: FeatureSet(
+        "steering", (*_xyz("direction", "velocity"), "arrived"), is_single=True
+    ),
 }

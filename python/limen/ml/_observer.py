@@ -11,11 +11,12 @@ from numpy.typing import NDArray
 import limen
 from limen._base.arrays import Floats, Ints
 from limen._base.errors import InvalidInput
-from limen.ml._features import BLOCKS, Block
+from limen.ml._features import FEATURE_SETS, FeatureSet
 
 Result = limen.Table | limen.Tick
 Arrays = dict[str, NDArray[Any]]
 
+# Limen's own limit.
 _MOST_SLOTS = 4096
 
 
@@ -46,12 +47,14 @@ class Observer:
     @property
     def features(self) -> dict[str, list[str]]:
         """For each array, the names along its last axis."""
-        return {block.name: self._features(block) for block in BLOCKS.values()}
+        return {
+            feature_set.name: self._features(feature_set) for feature_set in FEATURE_SETS.values()
+        }
 
-    def _features(self, block: Block) -> list[str]:
+    def _features(self, feature_set: FeatureSet) -> list[str]:
         return [
-            *block.features,
-            *(f"{it}={word}" for it in block.labels for word in self._words[it]),
+            *feature_set.features,
+            *(f"{it}={word}" for it in feature_set.labels for word in self._words[it]),
         ]
 
     def reset(self, agents: Iterable[int] | None = None) -> None:
@@ -70,31 +73,31 @@ class Observer:
         if not isinstance(agents, limen.Agents):
             raise InvalidInput(f"agents: must be Agents, not {type(agents).__name__}")
         tables = _tables(results)
-        places = {id: place for place, id in enumerate(agents.id.tolist())}
-        tracks: dict[int, dict[Hashable, int]] = {id: {} for id in places}
+        agent_rows = {id: row for row, id in enumerate(agents.id.tolist())}
+        tracks: dict[int, dict[Hashable, int]] = {id: {} for id in agent_rows}
         arrays: Arrays = {}
-        for kind, block in BLOCKS.items():
+        for kind, feature_set in FEATURE_SETS.items():
             if kind in tables:
-                arrays |= self._arrays(block, tables[kind], agents, places, tracks)
+                arrays |= self._arrays(feature_set, tables[kind], agents, agent_rows, tracks)
         self._tracks |= tracks
         return arrays
 
     def _arrays(
         self,
-        block: Block,
+        feature_set: FeatureSet,
         table: limen.Table,
         agents: limen.Agents,
-        places: dict[int, int],
+        agent_rows: dict[int, int],
         tracks: dict[int, dict[Hashable, int]],
     ) -> Arrays:
         known = np.isin(table["agent"], agents.id)
-        table = table[known & block.perceived(table) if block.perceived else known]
-        owners = np.array([places[id] for id in table["agent"].tolist()], np.int64)
-        values = self._values(block, table, agents.position[owners])
-        order = _ranked(block, owners, values)
+        table = table[known & feature_set.perceived(table) if feature_set.perceived else known]
+        owners = np.array([agent_rows[id] for id in table["agent"].tolist()], np.int64)
+        values = self._values(feature_set, table, agents.position[owners])
+        order = _ranked(feature_set, owners, values)
         owners, values = owners[order], values[order]
         ranks = np.arange(len(owners)) - np.searchsorted(owners, owners)
-        shape = len(agents), 1 if block.is_single else self._slots
+        shape = len(agents), 1 if feature_set.is_single else self._slots
         fits = ranks < shape[1]
 
         def padded(rows: NDArray[Any], dtype: type) -> NDArray[Any]:
@@ -103,23 +106,23 @@ class Observer:
             return array
 
         arrays = {
-            block.name: padded(values, np.float32),
-            f"{block.name}_mask": padded(fits, np.bool_),
-            f"{block.name}_dropped": np.bincount(owners[~fits], minlength=len(agents)).astype(
+            feature_set.name: padded(values, np.float32),
+            f"{feature_set.name}_mask": padded(fits, np.bool_),
+            f"{feature_set.name}_dropped": np.bincount(owners[~fits], minlength=len(agents)).astype(
                 np.int64
             ),
         }
-        if block.identity:
-            things, ids = block.identity(table), table["agent"].tolist()
+        if feature_set.identity:
+            things, ids = feature_set.identity(table), table["agent"].tolist()
             numbers = [self._track(ids[row], things[row], tracks) for row in order]
-            arrays[f"{block.name}_track"] = padded(np.array(numbers), np.int64)
+            arrays[f"{feature_set.name}_track"] = padded(np.array(numbers), np.int64)
         return arrays
 
-    def _values(self, block: Block, table: limen.Table, eyes: Floats) -> Floats:
+    def _values(self, feature_set: FeatureSet, table: limen.Table, eyes: Floats) -> Floats:
         if not len(table):
-            return np.zeros((0, len(self._features(block))))
-        hot = [table[label] == word for label in block.labels for word in self._words[label]]
-        return np.column_stack([block.values(table, eyes), *hot])
+            return np.zeros((0, len(self._features(feature_set))))
+        hot = [table[label] == word for label in feature_set.labels for word in self._words[label]]
+        return np.column_stack([feature_set.values(table, eyes), *hot])
 
     def _track(self, agent: int, thing: Hashable, tracks: dict[int, dict[Hashable, int]]) -> int:
         number = tracks[agent].get(thing) or self._tracks.get(agent, {}).get(thing)
@@ -140,11 +143,11 @@ def _tables(results: Iterable[Result]) -> dict[type, limen.Table]:
     tables: dict[type, limen.Table] = {}
     for result in results:
         if isinstance(result, limen.Tick):
-            parts = [it for it in vars(result).values() if type(it) in BLOCKS]
-        elif type(result) in BLOCKS:
+            parts = [it for it in vars(result).values() if type(it) in FEATURE_SETS]
+        elif type(result) in FEATURE_SETS:
             parts = [result]
         else:
-            allowed = ", ".join(kind.__name__ for kind in BLOCKS)
+            allowed = ", ".join(kind.__name__ for kind in FEATURE_SETS)
             raise InvalidInput(f"results: must be Tick, {allowed}, not {type(result).__name__}")
         for table in parts:
             if tables.setdefault(type(table), table) is not table:
@@ -152,9 +155,9 @@ def _tables(results: Iterable[Result]) -> dict[type, limen.Table]:
     return tables
 
 
-def _ranked(block: Block, owners: Ints, values: Floats) -> NDArray[np.intp]:
-    """Results are sorted by id, which is the simulator's, so even ties go by what is perceived."""
-    if not block.order:
+def _ranked(feature_set: FeatureSet, owners: Ints, values: Floats) -> NDArray[np.intp]:
+    """The order of the rows. Ties are broken by features, since an order by id would leak ids."""
+    if not feature_set.order:
         return np.argsort(owners, kind="stable")
-    first = values[:, block.features.index(block.order.lstrip("-"))]
-    return np.lexsort((*values.T, -first if block.order.startswith("-") else first, owners))
+    first = values[:, feature_set.features.index(feature_set.order.lstrip("-"))]
+    return np.lexsort((*values.T, -first if feature_set.order.startswith("-") else first, owners))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,6 +14,7 @@ import limen
 from limen._base.arrays import Bools
 from limen._base.errors import InvalidInput, is_number
 from limen._base.files import PathLike
+from limen._world.defaults import EYE_HEIGHT_M
 from limen.ml._arena import UP, Arena, yard
 from limen.ml._observer import Arrays, Observer
 
@@ -25,25 +26,40 @@ except ImportError as error:
 
 __all__ = ["ACTIONS", "HideAndSeek", "parallel_env"]
 
-# Speed ahead in m/s, turn to the left in degrees, and footsteps in dB SPL at 1 m.
+
+class _Move(NamedTuple):
+    """The speed ahead, the turn to the left, and the level of the footsteps in dB SPL at 1 m."""
+
+    speed_m_s: float = 0.0
+    turn_deg: float = 0.0
+    footsteps_db: float = 0.0
+
+
+# The rules of the game, and so all the numbers below, are Limen's own.
 _MOVES = {
-    "wait": (0.0, 0.0, 0.0),
-    "left": (0.0, 30.0, 0.0),
-    "right": (0.0, -30.0, 0.0),
-    "creep": (0.6, 0.0, 35.0),
-    "walk": (1.4, 0.0, 55.0),
-    "run": (3.5, 0.0, 70.0),
+    "wait": _Move(),
+    "left": _Move(turn_deg=30.0),
+    "right": _Move(turn_deg=-30.0),
+    "creep": _Move(speed_m_s=0.6, footsteps_db=35.0),
+    "walk": _Move(speed_m_s=1.4, footsteps_db=55.0),
+    "run": _Move(speed_m_s=3.5, footsteps_db=70.0),
 }
 ACTIONS: tuple[str, ...] = tuple(_MOVES)
 """What each action number means."""
 
 _STEP_S = 0.25
-_EYES = 1.65 * UP
+_EYES = EYE_HEIGHT_M * UP
+_FOOTSTEP_HEIGHT_M = 0.1
+_DUSK_LUX = 10
+# The level of sight at which a hider counts as found.
+_RECOGNISED = 2
 _KINDS = ("seeker", "hider", "footstep")
 _SENSES = ("seen", "heard", "memory")
+# The directions, and the length, of the trial steps that give the observation "blocked".
 _FEELERS_DEG = np.arange(0, 360, 45)
 _FEELER_M = 1.0
 _MOST_PLAYERS = 64
+_SMALLEST_RADIUS_M, _LARGEST_RADIUS_M = 3, 100
 
 
 class HideAndSeek(ParallelEnv[str, Arrays, int]):  # type: ignore[misc]
@@ -80,7 +96,7 @@ class HideAndSeek(ParallelEnv[str, Arrays, int]):  # type: ignore[misc]
         _check("seekers", seekers, Integral, 1, _MOST_PLAYERS)
         _check("hiders", hiders, Integral, 1, _MOST_PLAYERS)
         _check("max_cycles", max_cycles, Integral, 1, math.inf)
-        _check("radius", radius, Real, 3, 100)
+        _check("radius", radius, Real, _SMALLEST_RADIUS_M, _LARGEST_RADIUS_M)
         if center is not None and not _is_point(center):
             raise InvalidInput(f"center: must be 3 numbers, not {center!r}")
         self._engine = engine or limen.Engine(threads=1)
@@ -90,7 +106,9 @@ class HideAndSeek(ParallelEnv[str, Arrays, int]):  # type: ignore[misc]
         if not isinstance(level, limen.Scene):
             level = yard() if level is None else limen.Scene.load(level)
         self._arena = Arena(self._engine, level, center, radius)
-        self._environment = environment or limen.Environment(illuminance=10, ambient="rural_night")
+        self._environment = environment or limen.Environment(
+            illuminance=_DUSK_LUX, ambient="rural_night"
+        )
         self.max_cycles = max_cycles
         self._roles = np.array(["seeker"] * seekers + ["hider"] * hiders)
         self._ids = np.arange(seekers + hiders)
@@ -197,10 +215,10 @@ class HideAndSeek(ParallelEnv[str, Arrays, int]):  # type: ignore[misc]
         sounds, walkers = None, np.flatnonzero(velocity.any(axis=1))
         if len(walkers):
             spectra = [limen.Spectrum.preset("footstep", level=it) for it in footsteps_db[walkers]]
-            # With an id of its own, no step tells whose it is.
+            # Each footstep has a new id, so that its id does not reveal who made it.
             step_ids = self._cycle * len(ids) + walkers
             sounds = limen.Sounds(
-                feet[walkers] + 0.1 * UP,
+                feet[walkers] + _FOOTSTEP_HEIGHT_M * UP,
                 spectra,
                 id=step_ids,
                 emitter=walkers,
@@ -218,7 +236,7 @@ class HideAndSeek(ParallelEnv[str, Arrays, int]):  # type: ignore[misc]
             for row, agent in enumerate(self.possible_agents)
         }
         found = tick.seen.entity[
-            (self._roles[tick.seen.agent] == "seeker") & (tick.seen.level >= 2)
+            (self._roles[tick.seen.agent] == "seeker") & (tick.seen.level >= _RECOGNISED)
         ]
         return observations, np.isin(ids, found) & (self._roles == "hider")
 

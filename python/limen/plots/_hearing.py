@@ -8,14 +8,15 @@ import numpy as np
 
 import limen
 from limen._base.arrays import Floats
-from limen._world.spectrum import SpectrumLike
+from limen._world.spectrum import SILENCE_DB, SpectrumLike
 from limen.plots._matplotlib import Axes, axes
 
 _EDGES_HZ = np.append(limen.BANDS / 10**0.05, limen.BANDS[-1] * 10**0.05)
 _OCTAVES_HZ = (31.5, 63, 125, 250, 500, 1000, 2000, 4000, 8000, 16_000)
 _AUDIOMETRIC_HZ = (125, 250, 500, 1000, 2000, 3000, 4000, 6000, 8000)
+# What is shown is Limen's own choice. This is the range of levels below the peak.
 _SHOWN_DB = 60
-_SILENCE_DB = -300
+_UNREACHABLE_DB = 200
 _MOST_LISTENERS = 20
 
 
@@ -28,12 +29,10 @@ def _frequency_axis(ax: Axes, ticks_hz: Sequence[float]) -> None:
 
 
 def _bands(ax: Axes, levels: Floats, label: str | None, color: str | None = None) -> None:
-    levels = np.maximum(levels, _SILENCE_DB)
+    levels = np.maximum(levels, SILENCE_DB)
     steps_hz, steps_db = _EDGES_HZ.repeat(2)[1:-1], levels.repeat(2)
     (line,) = ax.plot(steps_hz, steps_db, label=label, color=color)
-    ax.fill_between(
-        steps_hz, _SILENCE_DB, steps_db, color=line.get_color(), alpha=0.15, linewidth=0
-    )
+    ax.fill_between(steps_hz, SILENCE_DB, steps_db, color=line.get_color(), alpha=0.15, linewidth=0)
     _frequency_axis(ax, _OCTAVES_HZ)
     ax.set_xlim(_EDGES_HZ[0], _EDGES_HZ[-1])
     ax.set_ylabel("Level (dB SPL)")
@@ -82,17 +81,17 @@ def masking(heard: limen.Hearings, *, ax: Axes | None = None) -> Axes:
     # Beyond an agent's range the threshold is out of reach, and not worth showing.
     marks_db = [
         max(levels.max(), 0),
-        *threshold[(threshold < 200) & (threshold <= np.median(threshold))],
+        *threshold[(threshold < _UNREACHABLE_DB) & (threshold <= np.median(threshold))],
     ]
     ax.set_ylim(min(marks_db) - 20, max(marks_db) + 20)
-    margin = f" ({heard.margin[0]:+.1f} dB)" if heard.margin[0] > _SILENCE_DB else ""
+    margin = f" ({heard.margin[0]:+.1f} dB)" if heard.margin[0] > SILENCE_DB else ""
     ax.set_title(heard.why()[0].capitalize() + margin)
     ax.legend()
     return ax
 
 
 def _thresholds_db(engine: limen.Engine, listener: limen.Agents) -> Floats:
-    """Of tones at the listener's own place, which count as from ahead, one after another."""
+    """Plays tones one after another at the listener's position, which counts as from ahead."""
     tones = limen.Sounds(
         listener.position[0],
         [limen.Spectrum.tone(hz, 0) for hz in _AUDIOMETRIC_HZ],

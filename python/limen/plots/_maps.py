@@ -9,14 +9,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 import limen
+from limen._world.defaults import EYE_HEIGHT_M
 from limen.plots._matplotlib import Axes, BoundaryNorm, ListedColormap, axes
 from limen.plots._plan import Plan
 
-_EARS_M = 1.65
 _NOTHING = "#d9d9d9"
 _MARGINS_DB = (0, 10, 20, 30, 40, 50, 60)
 _MARGIN_COLORS = ("#ffffcc", "#c7e9b4", "#7fcdbb", "#41b6c4", "#1d91c0", "#225ea8")
-_LEVELS = {
+_SIGHT_COLORS = {
     "unseen": _NOTHING,
     "detected": "#ffffcc",
     "recognised": "#a1dab4",
@@ -24,7 +24,7 @@ _LEVELS = {
 }
 
 
-def _alike(name: str, arguments: Mapping[str, Any] | None) -> Mapping[str, Any]:
+def _shared_arguments(name: str, arguments: Mapping[str, Any] | None) -> Mapping[str, Any]:
     """What the people at all places have in common."""
     if not isinstance(arguments, Mapping | None):
         raise limen.InvalidInput(f"{name}: must be a dict of arguments")
@@ -62,8 +62,10 @@ def audibility_map(
         raise limen.InvalidInput("sounds: must be Sounds with at least 1 row")
     engine = engine or limen.Engine()
     plan = Plan(engine.frame, scene, sounds.position[0], extent, floor, cells)
-    places = plan.points(_EARS_M)
-    agents = limen.Agents(places, world=sounds["world"][0], **_alike("listener", listener))
+    places = plan.points(EYE_HEIGHT_M)
+    agents = limen.Agents(
+        places, world=sounds["world"][0], **_shared_arguments("listener", listener)
+    )
     heard = engine.hear(agents, sounds, scene, environment)
     heard = heard[(heard.sound == sounds.id[0]) & (heard.start == sounds["start"][0])]
     margins = np.full(len(agents), -1.0)
@@ -104,13 +106,17 @@ def visibility_map(
     # Far from the ids of bodies, boxes and lights, none of which these people stand for.
     first_id = 2**62
     ids = first_id + np.arange(len(places))
-    people = limen.Entities(places, id=ids, world=agent["world"][0], **_alike("target", target))
+    people = limen.Entities(
+        places, id=ids, world=agent["world"][0], **_shared_arguments("target", target)
+    )
     seen = engine.see(agent, people, scene, environment, predictable=True)
     seen = seen[seen.entity >= first_id]
     levels = np.zeros(len(places))
     levels[seen.entity - first_id] = seen.level
     ax = axes(ax)
-    bar = plan.paint(ax, levels, cmap=ListedColormap(list(_LEVELS.values())), vmin=-0.5, vmax=3.5)
-    bar.set_ticks(range(len(_LEVELS)), labels=list(_LEVELS))
+    bar = plan.paint(
+        ax, levels, cmap=ListedColormap(list(_SIGHT_COLORS.values())), vmin=-0.5, vmax=3.5
+    )
+    bar.set_ticks(range(len(_SIGHT_COLORS)), labels=list(_SIGHT_COLORS))
     plan.mark(ax, agent.position, marker="o", color="C3", markersize=8)
     return ax

@@ -12,8 +12,9 @@ import limen
 from limen._base.arrays import Floats
 from limen.plots._matplotlib import Axes, LineCollection
 
-# The walls that are drawn are those at this height, where they have their doorways.
+# These three are Limen's own. Walls are cut at this height, which shows their doorways.
 _SECTION_M = 0.8
+# Without a scene, a map reaches this far from its centre.
 _OPEN_SPACE_M = 100.0
 _MOST_CELLS = 1000
 
@@ -32,10 +33,10 @@ class _View:
 
 
 _VIEWS = {
-    "ros": _View(0, 1, 2),
-    "unreal": _View(0, 1, 2, is_flipped=True, unit="cm", per_metre=100),
-    "unity": _View(0, 2, 1),
-    "godot": _View(0, 2, 1, is_flipped=True),
+    "ros": _View(across=0, along=1, up=2),
+    "unreal": _View(across=0, along=1, up=2, is_flipped=True, unit="cm", per_metre=100),
+    "unity": _View(across=0, along=2, up=1),
+    "godot": _View(across=0, along=2, up=1, is_flipped=True),
 }
 
 

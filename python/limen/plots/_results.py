@@ -7,11 +7,13 @@ from numpy.typing import ArrayLike
 
 import limen
 from limen._base.arrays import Floats
+from limen._world.spectrum import SILENCE_DB
 from limen.plots._matplotlib import Axes, Rectangle, axes
 
+# What is shown is Limen's own choice. This is the range of levels below the peak.
 _SHOWN_DB = 60
-_SILENCE_DB = -300
-_STRETCHES = 400
+# A response is drawn as the peaks of this many windows of time.
+_WINDOWS = 400
 _MOST_LABELS = 30
 
 
@@ -43,7 +45,7 @@ def localization(judged: limen.Bearings, true: limen.Bearings, *, ax: Axes | Non
 
 
 def _decibels(pressures: Floats) -> Floats:
-    return np.asarray(20 * np.log10(np.maximum(np.abs(pressures), 10 ** (_SILENCE_DB / 20))))
+    return np.asarray(20 * np.log10(np.maximum(np.abs(pressures), 10 ** (SILENCE_DB / 20))))
 
 
 def impulse_response(result: limen.Auralization, *, ax: Axes | None = None) -> Axes:
@@ -53,10 +55,10 @@ def impulse_response(result: limen.Auralization, *, ax: Axes | None = None) -> A
     ax = axes(ax)
     channels = result.response.reshape(len(result.response), -1).T
     levels_db, arrivals_db = _decibels(channels), _decibels(result.arrivals.gain)
-    top_db = max(levels_db.max(), arrivals_db.max(initial=_SILENCE_DB))
+    top_db = max(levels_db.max(), arrivals_db.max(initial=SILENCE_DB))
     count = np.flatnonzero((levels_db > top_db - _SHOWN_DB).any(axis=0)).max(initial=0) + 1
-    # The peak of each short stretch, or one ear's samples would paint over the other's.
-    starts = np.arange(0, count, max(count // _STRETCHES, 1))
+    # With every sample drawn, one ear's line would paint over the other's.
+    starts = np.arange(0, count, max(count // _WINDOWS, 1))
     peaks_db = np.maximum.reduceat(levels_db[:, :count], starts, axis=1)
     names = ["Response"] if len(channels) == 1 else ["Left ear", "Right ear"]
     for name, channel_db in zip(names, peaks_db, strict=True):

@@ -1,4 +1,4 @@
-"""`limen demo`: the night patrol against a server, and then each of the five calls."""
+"""`limen demo`: the environment patrol against a server, and then each of the five calls."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ from limen._cli.demo.placement import in_level
 from limen._engine.loopback import loopback_server
 
 Play = Callable[[scenario.Scenario, limen.Engine], scenario.Run]
+# The level at 1 m at which a user's sound is played. It is Limen's own choice.
 _CRASH_DB = 85.0
 
 

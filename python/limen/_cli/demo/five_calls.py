@@ -8,27 +8,37 @@ import limen
 from limen._base.arrays import Floats
 from limen.scenario import Run
 
-_LEVELS = ("does not see", "detects", "recognises", "understands")
+_SIGHT_VERBS = ("does not see", "detects", "recognises", "understands")
+# These are Limen's own, chosen to give the demo something to show.
+# The feature "nearness" is one half at this distance.
+_HALF_NEARNESS_M = 10
+_VIGILANCE = 0.85
+# Long enough for ordinary records to expire.
+_LATER_S = 45
 
 
 def show(engine: limen.Engine, run: Run) -> None:
     """Prints the answers for the last moment of `run`."""
     world, scenes = run._end, run.scenario.scenes
-    things = [it.name for it in world.cast.things]
-    sounds = [it.thing.name for it in world.cast.sources]
-    agents, night, din = world.agents(), world.environment(), world.sounds(world.every_sound())
-    assert din is not None
+    things = [it.name for it in world.contents.things]
+    sounds = [it.thing.name for it in world.contents.sources]
+    agents, environment, noises = (
+        world.agents(),
+        world.environment(),
+        world.sounds(world.every_sound()),
+    )
+    assert noises is not None
     print("\nThe five calls at the last moment, with every sound made again")
 
-    seen = engine.see(agents, world.entities(), scenes, night, explain=True)
+    seen = engine.see(agents, world.entities(), scenes, environment, explain=True)
     _show_sight(seen[seen.reason != "own_body"], things)
-    _show_hearing(engine.hear(agents, din, scenes, night, explain=True), things, sounds)
-    bearings = engine.localize(agents, din, scenes, night)
+    _show_hearing(engine.hear(agents, noises, scenes, environment, explain=True), things, sounds)
+    bearings = engine.localize(agents, noises, scenes, environment)
     _show_bearings(bearings, things, sounds)
     _show_categories(engine, seen[seen.level > 0], things)
     memory = engine.remember([seen, bearings], time=0)
     _show_memory(memory, 0, things)
-    _show_memory(engine.remember(None, time=45, state=memory.state), 45, things)
+    _show_memory(engine.remember(None, time=_LATER_S, state=memory.state), _LATER_S, things)
 
 
 def _show_sight(seen: limen.Sightings, things: list[str]) -> None:
@@ -38,7 +48,7 @@ def _show_sight(seen: limen.Sightings, things: list[str]) -> None:
         who, whom = things[seen.agent[row]], things[seen.entity[row]]
         if seen.reason[row] == "hidden_by_box":
             why = f"hidden by the {things[seen.blocker[row]]}"
-        verb, outcome = _LEVELS[seen.level[row]], how if seen.level[row] else why
+        verb, outcome = _SIGHT_VERBS[seen.level[row]], how if seen.level[row] else why
         print(f"  {who} {verb} the {whom} at {seen.distance[row]:.0f} m: {outcome}")
 
 
@@ -70,8 +80,9 @@ def _show_bearings(bearings: limen.Bearings, things: list[str], sounds: list[str
 
 def _show_categories(engine: limen.Engine, seen: limen.Sightings, things: list[str]) -> None:
     print("\nCategorize (by nearness, direction and exposure)")
-    features = np.column_stack([10 / (10 + seen.distance), seen.azimuth / 360 + 0.5, seen.exposure])
-    sorted_into = engine.categorize(features, agent=seen.agent, vigilance=0.85)
+    nearness = _HALF_NEARNESS_M / (_HALF_NEARNESS_M + seen.distance)
+    features = np.column_stack([nearness, seen.azimuth / 360 + 0.5, seen.exposure])
+    sorted_into = engine.categorize(features, agent=seen.agent, vigilance=_VIGILANCE)
     for row, category in enumerate(sorted_into.category):
         how = "new" if sorted_into.novel[row] else f"match {sorted_into.match[row]:.2f}"
         who, whom = things[seen.agent[row]], things[seen.entity[row]]

@@ -13,7 +13,10 @@ from limen._base.arrays import Floats
 
 @dataclass(frozen=True)
 class Tolerance:
-    """The larger of an amount in the check's unit, and a share of the human value."""
+    """The larger of an amount in the check's unit, and a share of the human value.
+
+    Every tolerance is Limen's own.
+    """
 
     amount: float = 0.0
     share: float = 0.0

@@ -9,10 +9,13 @@ import numpy as np
 import limen
 from limen._cli.validation.check import Check, Point, Tolerance
 
-_THRESHOLDS = Tolerance(3)
+_THRESHOLDS = Tolerance(amount=3)
 # One step of an audiometer.
-_LOSSES = Tolerance(5)
+_LOSSES = Tolerance(amount=5)
 _FREQUENCY = "Frequency (Hz)"
+# The search for a threshold starts at this level and corrects it this often. Both are Limen's own.
+_FIRST_GUESS_DB = 40.0
+_CORRECTIONS = 4
 BAND_WIDTHS_HZ = limen.BANDS * (10**0.05 - 10**-0.05)
 
 # fmt: off
@@ -69,9 +72,9 @@ def _threshold_db(
     engine: limen.Engine, hz: float, masker: limen.Spectrum | None = None, **listener: Any
 ) -> float:
     """The level at which a tone from ahead is just heard, with any masker in the same place."""
-    agent, level = limen.Agents((0, 0, 0), **listener), 40.0
+    agent, level = limen.Agents((0, 0, 0), **listener), _FIRST_GUESS_DB
     # The filters follow the total level, so the margin is not quite linear in the tone's.
-    for _ in range(4):
+    for _ in range(_CORRECTIONS):
         spectra = [limen.Spectrum.tone(hz, level), *filter(None, [masker])]
         level -= engine.hear(agent, limen.Sounds((1, 0, 0), spectra), explain=True).margin[0]
     return level
@@ -85,14 +88,30 @@ def masked_thresholds(engine: limen.Engine) -> Check:
             Point(hz, density_db + ratio, _threshold_db(engine, hz, noise), f"{density_db} dB/Hz")
             for hz, ratio in _CRITICAL_RATIOS.items()
         ]
-    name, source = "Masked threshold of tones", "Hawkins & Stevens (1950)"
-    return Check(name, source, "independent", "dB", _THRESHOLDS, _FREQUENCY, points, log_axis=True)
+    return Check(
+        name="Masked threshold of tones",
+        source="Hawkins & Stevens (1950)",
+        kind="independent",
+        unit="dB",
+        tolerance=_THRESHOLDS,
+        axis=_FREQUENCY,
+        points=points,
+        log_axis=True,
+    )
 
 
 def absolute_thresholds(engine: limen.Engine) -> Check:
     points = [Point(hz, level, _threshold_db(engine, hz)) for hz, level in _QUIET.items()]
-    name = "Absolute threshold"
-    return Check(name, "ISO 389-7", "input", "dB", _THRESHOLDS, _FREQUENCY, points, log_axis=True)
+    return Check(
+        name="Absolute threshold",
+        source="ISO 389-7",
+        kind="input",
+        unit="dB",
+        tolerance=_THRESHOLDS,
+        axis=_FREQUENCY,
+        points=points,
+        log_axis=True,
+    )
 
 
 def _loss_by_age(
@@ -109,8 +128,16 @@ def _loss_by_age(
         for age in (40, 60, 70)
         for hz, (a, b) in terms.items()
     ]
-    name = "Loss by age"
-    return Check(name, source, kind, "dB", _LOSSES, _FREQUENCY, points, log_axis=True)
+    return Check(
+        name="Loss by age",
+        source=source,
+        kind=kind,
+        unit="dB",
+        tolerance=_LOSSES,
+        axis=_FREQUENCY,
+        points=points,
+        log_axis=True,
+    )
 
 
 def loss_by_age(engine: limen.Engine) -> Check:

@@ -12,7 +12,8 @@ from limen._cli.validation.check import Check, Point, Tolerance
 from limen._cli.validation.hearing import BAND_WIDTHS_HZ
 from limen._world.spectrum import SpectrumLike
 
-_ERRORS = Tolerance(2, 0.35)
+_ERRORS = Tolerance(amount=2, share=0.35)
+# Limen's own choice: enough that chance moves a result little.
 _TRIALS = 2400
 
 # Yost & Zhong (2014): the rms error in degrees, by centre frequency and then by octaves of width.
@@ -43,7 +44,12 @@ def _guesses(
 
 
 def _pointing_errors(
-    engine: limen.Engine, spectrum: SpectrumLike, edge_deg: float, step_deg: float, **options: Any
+    engine: limen.Engine,
+    spectrum: SpectrumLike,
+    *,
+    edge_deg: float,
+    step_deg: float,
+    **options: Any,
 ) -> Floats:
     """Listeners choose among loudspeakers that they know to be in front, when they hear one."""
     speakers = np.arange(-edge_deg, edge_deg + 1, step_deg)
@@ -60,7 +66,7 @@ def _rms(errors: Floats) -> float:
 
 def _rms_error(engine: limen.Engine, spectrum: SpectrumLike, **options: Any) -> float:
     """With Yost's loudspeakers, 15 degrees apart."""
-    return _rms(_pointing_errors(engine, spectrum, 75, 15, **options))
+    return _rms(_pointing_errors(engine, spectrum, edge_deg=75, step_deg=15, **options))
 
 
 def _bandwidths(
@@ -76,7 +82,15 @@ def _bandwidths(
         for hz, human in _BY_BANDWIDTH.items()
         for octaves in widths
     ]
-    return Check(name, "Yost & Zhong (2014)", kind, "°", _ERRORS, "Bandwidth (octaves)", points)
+    return Check(
+        name=name,
+        source="Yost & Zhong (2014)",
+        kind=kind,
+        unit="°",
+        tolerance=_ERRORS,
+        axis="Bandwidth (octaves)",
+        points=points,
+    )
 
 
 def error_by_bandwidth(engine: limen.Engine) -> Check:
@@ -91,6 +105,7 @@ def error_in_narrow_bands(engine: limen.Engine) -> Check:
 
 def error_by_snr(engine: limen.Engine) -> Check:
     # Speech stands in for the study's sounds, and equal power per auditory filter for its noise.
+    # The filters' widths are the ERBs of Glasberg & Moore (1990).
     erbs = BAND_WIDTHS_HZ / (24.7 * (0.00437 * limen.BANDS + 1))
     shares = erbs * ((limen.BANDS > 45) & (limen.BANDS < 13_000))
     with np.errstate(divide="ignore"):
@@ -99,17 +114,31 @@ def error_by_snr(engine: limen.Engine) -> Check:
     for snr, human in _BY_SNR.items():
         place, level, ambient = ("quiet", 60, None) if np.isinf(snr) else (snr, 60 + snr, noise)
         speech = limen.Spectrum.preset("speech", level=level)
-        errors = _pointing_errors(engine, speech, 90, 10, ambient=ambient)
+        errors = _pointing_errors(engine, speech, edge_deg=90, step_deg=10, ambient=ambient)
         points.append(Point(str(place), human, np.abs(errors).mean()))
-    name, source = "Azimuth error by SNR", "Saddler & McDermott (2024)"
-    return Check(name, source, "fit", "°", _ERRORS, "SNR (dB)", points)
+    return Check(
+        name="Azimuth error by SNR",
+        source="Saddler & McDermott (2024)",
+        kind="fit",
+        unit="°",
+        tolerance=_ERRORS,
+        axis="SNR (dB)",
+        points=points,
+    )
 
 
 def error_in_mild_noise(engine: limen.Engine) -> Check:
     # People's accuracy was unaffected down to between 0 and 6 dB. Pink noise stands in for clicks.
     rise = _rms_error(engine, 60, ambient=54) - _rms_error(engine, 60)
-    name, source = "Rise in error at 6 dB SNR", "Lorenzi et al. (1999)"
-    return Check(name, source, "independent", "°", _ERRORS, "SNR (dB)", [Point("6", 0, rise)])
+    return Check(
+        name="Rise in error at 6 dB SNR",
+        source="Lorenzi et al. (1999)",
+        kind="independent",
+        unit="°",
+        tolerance=_ERRORS,
+        axis="SNR (dB)",
+        points=[Point("6", 0, rise)],
+    )
 
 
 def front_back_confusions(engine: limen.Engine) -> Check:
@@ -121,12 +150,26 @@ def front_back_confusions(engine: limen.Engine) -> Check:
     young = percent(20)
     # Abel's listeners lost 12 to 15 points from age 10 to 81, at 75 dB, mostly by reversals.
     points = [Point("young", 6, young), Point("rise by 80", 13.5, percent(80) - young)]
-    source = "Makous & Middlebrooks (1990); Abel et al. (2000)"
-    return Check("Front-back confusions", source, "input", "%", _ERRORS, "Listeners", points)
+    return Check(
+        name="Front-back confusions",
+        source="Makous & Middlebrooks (1990); Abel et al. (2000)",
+        kind="input",
+        unit="%",
+        tolerance=_ERRORS,
+        axis="Listeners",
+        points=points,
+    )
 
 
 def one_ear(engine: limen.Engine) -> Check:
-    errors = _pointing_errors(engine, 55, 90, 22.5, deaf_ear="right")
+    errors = _pointing_errors(engine, 55, edge_deg=90, step_deg=22.5, deaf_ear="right")
     points = [Point("shift to the good ear", 30.9, errors.mean()), Point("rms", 68.4, _rms(errors))]
-    source = "Slattery & Middlebrooks (1994); Yoshida et al. (2025)"
-    return Check("Azimuth error with one ear", source, "fit", "°", _ERRORS, "Measure", points)
+    return Check(
+        name="Azimuth error with one ear",
+        source="Slattery & Middlebrooks (1994); Yoshida et al. (2025)",
+        kind="fit",
+        unit="°",
+        tolerance=_ERRORS,
+        axis="Measure",
+        points=points,
+    )

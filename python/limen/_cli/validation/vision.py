@@ -10,9 +10,11 @@ import limen
 from limen._cli.validation.check import Check, Point, Tolerance
 
 # A factor of two.
-_THRESHOLDS = Tolerance(0.3)
+_THRESHOLDS = Tolerance(amount=0.3)
+# These three are Limen's own.
 _DISTANCE_M = 10.0
-# Of the background that Limen's illuminance falls on.
+_BISECTIONS = 16
+# The reflectance of the background, which turns a luminance into Limen's illuminance.
 _REFLECTANCE = 0.2
 
 # The logarithm of a disc's threshold contrast: by its diameter in minutes, at each luminance.
@@ -42,6 +44,7 @@ _GRATINGS = {
     25: ((6.5, 20.7), (2, 1)),
 }
 _GRATING_SENSITIVITY = 20
+_GRATING_CD_M2 = 10
 
 
 def _is_seen(
@@ -59,10 +62,10 @@ def _is_seen(
 
 
 def _least_log(is_enough: Callable[[float], bool], low: float, high: float) -> float:
-    """The logarithm of the least value that is enough, between two logarithms; or infinity."""
+    """Bisects between two logarithms for the least value that is enough. Infinite if none is."""
     if not is_enough(10**high):
         return np.inf
-    for _ in range(16):
+    for _ in range(_BISECTIONS):
         middle = (low + high) / 2
         low, high = (low, middle) if is_enough(10**middle) else (middle, high)
     return high
@@ -85,8 +88,16 @@ def _discs(
         for minutes, row in table.items()
         for cd_m2, human in zip(luminances, row, strict=False)
     ]
-    axis = "Luminance (cd/m²)"
-    return Check(name, source, "independent", "log", _THRESHOLDS, axis, points, log_axis=True)
+    return Check(
+        name=name,
+        source=source,
+        kind="independent",
+        unit="log",
+        tolerance=_THRESHOLDS,
+        axis="Luminance (cd/m²)",
+        points=points,
+        log_axis=True,
+    )
 
 
 def contrast_thresholds(engine: limen.Engine) -> Check:
@@ -104,10 +115,19 @@ def periphery(engine: limen.Engine) -> Check:
         sensitivities, cycles = np.log10(_GRATINGS[degrees])
         human = -np.interp(np.log10(_GRATING_SENSITIVITY), sensitivities, cycles)
         contrast = 1 / _GRATING_SENSITIVITY
-        return human, _least_log(lambda side: _is_seen(engine, side, contrast, 10, degrees), -3, 1)
+        return human, _least_log(
+            lambda side: _is_seen(engine, side, contrast, _GRATING_CD_M2, degrees), -3, 1
+        )
 
     nearest, *others = _GRATINGS
     at_nearest = sizes(nearest)
     points = [Point(it, *np.subtract(sizes(it), at_nearest)) for it in others]
-    name, source = "Smallest detail off the gaze", "Virsu & Rovamo (1979)"
-    return Check(name, source, "independent", "log", _THRESHOLDS, "Eccentricity (°)", points)
+    return Check(
+        name="Smallest detail off the gaze",
+        source="Virsu & Rovamo (1979)",
+        kind="independent",
+        unit="log",
+        tolerance=_THRESHOLDS,
+        axis="Eccentricity (°)",
+        points=points,
+    )

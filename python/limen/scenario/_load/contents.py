@@ -1,34 +1,38 @@
-"""All that a scenario puts in its level, checked and numbered."""
+"""All that a scenario puts in its level, checked and given ids."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 import limen
 from limen._base.arrays import Floats
 from limen._base.errors import is_number
+from limen._world.defaults import EYE_HEIGHT_M, WALKING_SPEED_M_S
 from limen.scenario._load import values
 from limen.scenario._load.document import NOUNS, Document
 from limen.scenario._load.keys import REACTIONS
-from limen.scenario._load.section import Entry, shown, unknown
-from limen.scenario._load.table_builder import Roster
+from limen.scenario._load.section import Section, shown, unknown
+from limen.scenario._load.table_builder import TableBuilder
 
 ANY_KIND = "*"
 NO_CARRIER = -1
-EYE_HEIGHT_M = 1.65
-_WALKING_M_S = 1.4
-_SHORTEST_PAUSE_S = 0.001
+# These limits are Limen's own, and only keep out nonsense.
+_SHORTEST_INTERVAL_S = 0.001
+_SLOWEST_M_S, _FASTEST_M_S = 0.001, 1e4
+_LOWEST_EYES_M, _HIGHEST_EYES_M = 0.01, 1e4
+_LONGEST_NAME_BYTES = 256
+# The key by which a row of each part names the body that carries it.
 _CARRIER_KEYS = {"lights": "carrier", "boxes": "entity", "sounds": "emitter"}
 
 
 @dataclass(frozen=True)
 class Thing:
-    """Anything with a place. With a `carrier`, that place is relative to the carrier's base."""
+    """Anything with a position. With a `carrier`, that is relative to the carrier's base."""
 
     name: str
     noun: str
@@ -40,7 +44,7 @@ class Thing:
 
 
 @dataclass(frozen=True)
-class Itinerary:
+class Route:
     """Where an agent or entity goes, from its own position on."""
 
     points: Floats
@@ -48,39 +52,48 @@ class Itinerary:
     speed_m_s: float
 
 
+class Interval(NamedTuple):
+    """The time from one start of a repeating sound to the next is drawn from this range."""
+
+    least_s: float
+    most_s: float
+
+
 @dataclass(frozen=True)
-class Source:
-    """A sound. `pause_s` is the least and the most time from one start to the next."""
+class SoundSource:
+    """A sound. A steady one has no `duration_s`, and one that does not repeat has no `interval`."""
 
     thing: Thing
     duration_s: float | None
-    pause_s: tuple[float, float] | None
+    interval: Interval | None
     scatter_m: Floats
 
     def most_starts(self, run_s: float) -> float:
         """How often it can start in a run of this length."""
         span_s = max(min(self.thing.until_s, run_s) - self.thing.start_s, 0)
-        return 1 if self.pause_s is None else 1 + span_s / self.pause_s[0]
+        return 1 if self.interval is None else 1 + span_s / self.interval.least_s
 
 
-class Cast:
-    """A thing's id is its place in `things`: agents, entities, lights, boxes, then volumes.
+class Contents:
+    """The agents, entities, lights, boxes, volumes and sounds of a scenario.
 
-    An agent's body is the entity of the same id. A sound's id is its place in `sources`.
+    A thing's id is its index in `things`, which lists them in that order, without the sounds. An
+    agent's body is the entity of the same id. A sound's id is its index in `sources`. `fixtures`
+    are the tables that go in the `Environment`.
     """
 
     def __init__(self, document: Document) -> None:
         parts = document.parts
-        self.agents, self.tasks = Roster(limen.Agents), Roster(limen.Tasks)
-        self.entities, self.sounds = Roster(limen.Entities), Roster(limen.Sounds)
-        self.fixtures: dict[str, Roster[Any]] = {
-            "lights": Roster(limen.Lights),
-            "boxes": Roster(limen.Boxes),
-            "volumes": Roster(limen.Volumes),
+        self.agents, self.tasks = TableBuilder(limen.Agents), TableBuilder(limen.Tasks)
+        self.entities, self.sounds = TableBuilder(limen.Entities), TableBuilder(limen.Sounds)
+        self.fixtures: dict[str, TableBuilder[Any]] = {
+            "lights": TableBuilder(limen.Lights),
+            "boxes": TableBuilder(limen.Boxes),
+            "volumes": TableBuilder(limen.Volumes),
         }
         self.things: list[Thing] = []
-        self.itineraries: list[Itinerary] = []
-        self.sources: list[Source] = []
+        self.routes: list[Route] = []
+        self.sources: list[SoundSource] = []
         self.reactions: list[dict[str, set[str]]] = []
 
         bodies = parts["agents"] + parts["entities"]
@@ -90,15 +103,15 @@ class Cast:
         audiograms = values.Audiograms()
         for row in parts["agents"]:
             self._add_agent(row, audiograms)
-        self._rehearse(parts["agents"])
+        self._try_a_tick(parts["agents"])
         for row in parts["entities"]:
             self._add_body(row, "entity", 0.0)
-        for part, roster in self.fixtures.items():
+        for part, builder in self.fixtures.items():
             for row in parts[part]:
-                thing, spelt_out = self._placed(row, part)
+                thing, converted = self._placed(row, part)
                 if "material" in row.values:
-                    spelt_out["material"] = values.setting(row, "material", limen.Material)
-                roster.add(row, spelt_out)
+                    converted["material"] = values.setting(row, "material", limen.Material)
+                builder.add(row, converted)
                 self.things.append(thing)
         for row in parts["sounds"]:
             self._add_sound(row)
@@ -111,80 +124,82 @@ class Cast:
             self.reactions.append({reaction: set(it) for reaction, it in kinds.items()})
         self.files = list(audiograms.files)
 
-    def _placed(self, row: Entry, part: str, height_m: float = 0.0) -> tuple[Thing, dict[str, Any]]:
-        """A thing, and those of its values that the library's tables need spelt out."""
-        place = "center" if "center" in row.values else "position"
-        spelt_out: dict[str, Any] = {place: values.point(row, place, height_m)}
-        spelt_out["forward"] = (
+    def _placed(
+        self, row: Section, part: str, height_m: float = 0.0
+    ) -> tuple[Thing, dict[str, Any]]:
+        """A thing, and those of its values that had to be converted for the library's tables."""
+        position_key = "center" if "center" in row.values else "position"
+        converted: dict[str, Any] = {position_key: values.point(row, position_key, height_m)}
+        converted["forward"] = (
             values.point(row, "forward") if "forward" in row.values else [1, 0, 0]
         )
-        spelt_out["kind"] = row.text("kind", row.text("name"))
+        converted["kind"] = row.text("kind", row.text("name"))
         carrier, key = NO_CARRIER, _CARRIER_KEYS.get(part, "")
         if key in row.values:
             row.text(key)
-            carrier = spelt_out[key] = self._ids(row, key)[0]
-        start_s = row.number("start", 0.0, 0.0)
-        until_s = row.number("until", math.inf, start_s)
-        position, forward = np.array(spelt_out[place]), np.array(spelt_out["forward"], float)
+            carrier = converted[key] = self._ids(row, key)[0]
+        start_s = row.number("start", 0.0, least=0.0)
+        until_s = row.number("until", math.inf, least=start_s)
+        position, forward = np.array(converted[position_key]), np.array(converted["forward"], float)
         thing = Thing(row.text("name"), NOUNS[part], position, forward, carrier, start_s, until_s)
-        return thing, spelt_out
+        return thing, converted
 
-    def _ids(self, row: Entry, key: str) -> list[int]:
+    def _ids(self, row: Section, key: str) -> list[int]:
         return [self._body_ids[it] for it in _chosen(row, key, self._body_ids, "agent or entity")]
 
-    def _add_body(self, row: Entry, noun: str, height_m: float) -> dict[str, Any]:
-        thing, spelt_out = self._placed(row, "agents" if noun == "agent" else "entities", height_m)
-        self.entities.add(row, spelt_out)
+    def _add_body(self, row: Section, noun: str, height_m: float) -> dict[str, Any]:
+        thing, converted = self._placed(row, "agents" if noun == "agent" else "entities", height_m)
+        self.entities.add(row, converted)
         self.things.append(thing)
         # A point without a height is level with the start.
         stops = [values.points(row, key, thing.position[2]) for key in ("route", "goal")]
-        speed_m_s = row.number("speed", _WALKING_M_S, 0.001, 1e4)
-        self.itineraries.append(
-            Itinerary(np.vstack([thing.position, *stops]), row.flag("loop"), speed_m_s)
-        )
-        return spelt_out
+        speed_m_s = row.number("speed", WALKING_SPEED_M_S, least=_SLOWEST_M_S, most=_FASTEST_M_S)
+        self.routes.append(Route(np.vstack([thing.position, *stops]), row.flag("loop"), speed_m_s))
+        return converted
 
-    def _add_agent(self, row: Entry, audiograms: values.Audiograms) -> None:
-        height_m = row.number("eye_height", EYE_HEIGHT_M, 0.01, 1e4)
-        spelt_out = self._add_body(row, "agent", height_m)
+    def _add_agent(self, row: Section, audiograms: values.Audiograms) -> None:
+        height_m = row.number(
+            "eye_height", EYE_HEIGHT_M, least=_LOWEST_EYES_M, most=_HIGHEST_EYES_M
+        )
+        converted = self._add_body(row, "agent", height_m)
         if "audiogram" in row.values:
-            spelt_out["audiogram"] = audiograms.of(row, row.text("name"))
-        self.agents.add(row, spelt_out)
+            converted["audiogram"] = audiograms.of(row, row.text("name"))
+        self.agents.add(row, converted)
         subjects, places = self._ids(row, "subjects"), values.points(row, "places", height_m)
         task = {"goal": [], "eye_height": height_m, "subjects": subjects, "places": places.tolist()}
         self.tasks.add(row, task)
 
-    def _rehearse(self, rows: list[Entry]) -> None:
-        """Keys that do not go together show only in a tick, and a run could name no line."""
+    def _try_a_tick(self, rows: list[Section]) -> None:
+        """The core finds keys that conflict only in a tick. Here its error can get a line."""
         engine = limen.Engine(threads=1)
         for id, row in enumerate(rows):
             agent, task = self.agents.make([id], id=id), self.tasks.make([id], agent=id)
-            with row.blaming():
+            with row.locating_errors():
                 engine.perceive(agent, None, time=0, tasks=task)
 
-    def _add_sound(self, row: Entry) -> None:
-        thing, spelt_out = self._placed(row, "sounds")
+    def _add_sound(self, row: Section) -> None:
+        thing, converted = self._placed(row, "sounds")
         spectrum = values.spectrum(row, "spectrum")
-        self.sounds.add(row, spelt_out | {"spectrum": spectrum})
+        self.sounds.add(row, converted | {"spectrum": spectrum})
         duration_s = row.values.get("duration", spectrum.duration)
         if duration_s is None and "every" in row.values:
             raise row.error("every", "a steady sound cannot repeat; give it a `duration`")
         scatter_m = np.array(values.point(row, "scatter") if "scatter" in row.values else [0.0] * 3)
-        self.sources.append(Source(thing, duration_s, _pause(row), scatter_m))
+        self.sources.append(SoundSource(thing, duration_s, _interval(row), scatter_m))
 
 
-def _check_names(rows: list[Entry]) -> None:
+def _check_names(rows: list[Section]) -> None:
     origins: dict[str, str] = {}
     for row in rows:
         name = row.text("name")
-        if not name or len(name.encode()) > 256:
-            raise row.error("name", "must be 1 to 256 bytes long")
+        if not name or len(name.encode()) > _LONGEST_NAME_BYTES:
+            raise row.error("name", f"must be 1 to {_LONGEST_NAME_BYTES} bytes long")
         if name in origins:
             raise row.error("name", f"{name!r} is already used at {origins[name]}")
         origins[name] = row.origin
 
 
-def _chosen(row: Entry, key: str, known: Collection[str], what: str) -> list[str]:
+def _chosen(row: Section, key: str, known: Collection[str], what: str) -> list[str]:
     """The names under `key`, each of which must be among `known`."""
     names = [str(it) for it in row.listed(key)]
     for name in names:
@@ -193,15 +208,15 @@ def _chosen(row: Entry, key: str, known: Collection[str], what: str) -> list[str
     return names
 
 
-def _pause(row: Entry) -> tuple[float, float] | None:
+def _interval(row: Section) -> Interval | None:
     if "every" not in row.values:
         return None
     span = row.listed("every")
     if not (
         len(span) in (1, 2)
         and all(map(is_number, span))
-        and _SHORTEST_PAUSE_S <= span[0] <= span[-1]
+        and _SHORTEST_INTERVAL_S <= span[0] <= span[-1]
     ):
-        allowed = f"seconds from {_SHORTEST_PAUSE_S:g} up, or [least, most]"
+        allowed = f"seconds from {_SHORTEST_INTERVAL_S:g} up, or [least, most]"
         raise row.error("every", f"must be {allowed}, not {shown(row.values['every'])}")
-    return span[0], span[-1]
+    return Interval(span[0], span[-1])

@@ -8,16 +8,23 @@ import re
 from collections.abc import Callable
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 from unicodedata import normalize
 
 from limen._base.errors import InvalidInput, LimitExceeded
 from limen.scenario._load.section import MOST_ROWS
 from limen.scenario._load.text import read_text
 
-Row = tuple[int, list[str]]
-"""The line on which it starts, and its cells."""
+
+class Row(NamedTuple):
+    """A row's cells, and the line on which it starts."""
+
+    line: int
+    cells: list[str]
+
 
 _DELIMITERS = ",;\t|"
+# These three limits are Limen's own.
 _MOST_BYTES = 4 << 20
 _MOST_COLUMNS = 1000
 _MOST_TITLE_ROWS = 30
@@ -47,7 +54,7 @@ def is_remark(heading: str) -> bool:
 
 
 def _readings(cell: str) -> dict[str, float]:
-    """The number that a cell is, by each decimal mark that makes it one."""
+    """The cell's value with a decimal point, and with a decimal comma, where it has one."""
     text = cell.translate(_SIGNS).removeprefix("'")
     return {
         mark: float(re.sub(rf"[^\deE+\-{mark}]", "", text).replace(",", "."))
@@ -57,7 +64,7 @@ def _readings(cell: str) -> dict[str, float]:
 
 
 def _rows(text: str, delimiter: str, path: Path, most: int | None = None) -> list[Row]:
-    """With `most`, it is only a first look, which forgives stray quotes."""
+    """The rows that are not empty. `most` asks for a preview, which forgives stray quotes."""
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
     rows, line = [], 1
     try:
@@ -70,7 +77,7 @@ def _rows(text: str, delimiter: str, path: Path, most: int | None = None) -> lis
             while cells and not cells[-1]:
                 cells.pop()
             if cells:
-                rows.append((line, cells))
+                rows.append(Row(line, cells))
             if len(rows) > MOST_ROWS + _MOST_TITLE_ROWS:
                 raise LimitExceeded(f"{path}:{line}: too many rows; the limit is {MOST_ROWS:,}")
             line = reader.line_num + 1
@@ -79,8 +86,11 @@ def _rows(text: str, delimiter: str, path: Path, most: int | None = None) -> lis
     return rows
 
 
-class Sheet:
-    """The header is the row near the top that has the most headings.
+class CsvFile:
+    """The header and the rows of a CSV file.
+
+    The header is the row near the top that has the most headings. The delimiter is whichever
+    gives that row.
 
     Args:
         path: The file.
@@ -92,33 +102,35 @@ class Sheet:
         self, path: Path, count_headings: Callable[[list[str]], int], example: str
     ) -> None:
         self.path, text = path, read_text(path, _MOST_BYTES)
+        # The line is negated, so that the earliest of equally good rows wins.
         candidates = [
             (count_headings(cells), -line, delimiter)
             for delimiter in _DELIMITERS
             for line, cells in _rows(text, delimiter, path, _MOST_TITLE_ROWS)
         ]
-        headings, above, self._delimiter = max(candidates, default=(0, 0, ""))
+        headings, negated_line, self._delimiter = max(candidates, default=(0, 0, ""))
         if headings < 2:
             raise InvalidInput(
                 f"{path}:1: no row names the columns, such as {example}, "
                 "with commas, semicolons or tabs between them"
             )
-        rows = [row for row in _rows(text, self._delimiter, path) if row[0] >= -above]
+        rows = [row for row in _rows(text, self._delimiter, path) if row.line >= -negated_line]
         self.header_line, self.header = rows[0]
         if len(self.header) > _MOST_COLUMNS:
             problem = f"too many columns; the limit is {_MOST_COLUMNS:,}"
             raise LimitExceeded(f"{path}:{self.header_line}: {problem}")
         self.rows = [
-            (line, self._fitted(line, cells))
+            Row(line, self._padded(line, cells))
             for line, cells in rows[1:]
             if cells != self.header and not (cells[0].startswith("#") and not any(cells[1:]))
         ]
         if not self.rows:
             raise self.error(self.header_line, "has no rows below its header")
+        # The decimal marks that the unambiguous numbers use.
         readings = (_readings(cell) for _, cells in self.rows for cell in cells)
         self._marks = {mark for it in readings if len(it) == 1 for mark in it}
 
-    def _fitted(self, line: int, cells: list[str]) -> list[str]:
+    def _padded(self, line: int, cells: list[str]) -> list[str]:
         width = len(self.header)
         if len(cells) > width:
             problem = f"has {len(cells)} cells, but the header has {width}"

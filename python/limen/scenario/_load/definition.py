@@ -10,12 +10,12 @@ from typing import Any
 import limen
 from limen._base.errors import InvalidInput
 from limen.scenario._load import values
-from limen.scenario._load.contents import Cast
+from limen.scenario._load.contents import Contents
 from limen.scenario._load.document import Document
 from limen.scenario._load.keys import arguments
 from limen.scenario._load.level import read_level
 from limen.scenario._load.limits import check_counts, check_log_size
-from limen.scenario._load.section import Entry, plain, shown
+from limen.scenario._load.section import Section, plain, shown
 
 # Both are Limen's own choices.
 _DEFAULT_RATE_HZ = 10
@@ -30,7 +30,7 @@ class Definition:
 
     Attributes:
         memory: The arguments `capacity` and `retention` of `perceive`, where they are given.
-        weather: The arguments of `Environment` that stay the same throughout.
+        conditions: The arguments of `Environment` that stay the same throughout.
         files: The TOML and CSV files that were read, which a log must not replace.
     """
 
@@ -40,8 +40,8 @@ class Definition:
     seed: int
     predictable: bool
     memory: dict[str, Any]
-    weather: dict[str, Any]
-    cast: Cast
+    conditions: dict[str, Any]
+    contents: Contents
     scenes: list[limen.Scene]
     files: list[Path]
 
@@ -58,13 +58,13 @@ def read_definition(document: Document) -> Definition:
     duration_s = top.number("duration", 0, least=0)
     rate_hz = top.number("rate", _DEFAULT_RATE_HZ, least=1, most=_MOST_RATE_HZ)
     seed = top.values.get("seed", 0)
-    with top.blaming("seed"):
+    with top.locating_errors("seed"):
         check_seed(seed)
     predictable, memory = top.flag("predictable"), _memory(top)
-    weather = _weather(top.table("environment"))
+    conditions = _conditions(top.table("environment"))
     check_counts(document, duration_s * rate_hz)
-    cast = Cast(document)
-    check_log_size(top, cast, duration_s=duration_s, ticks=_tick_count(duration_s, rate_hz))
+    contents = Contents(document)
+    check_log_size(top, contents, duration_s=duration_s, ticks=_tick_count(duration_s, rate_hz))
     return Definition(
         name=name,
         duration_s=duration_s,
@@ -72,10 +72,10 @@ def read_definition(document: Document) -> Definition:
         seed=seed,
         predictable=predictable,
         memory=memory,
-        weather=weather,
-        cast=cast,
+        conditions=conditions,
+        contents=contents,
         scenes=read_level(top, document.parts["blocks"]),
-        files=document.files + cast.files,
+        files=document.files + contents.files,
     )
 
 
@@ -83,13 +83,13 @@ def _tick_count(duration_s: float, rate_hz: float) -> int:
     return math.floor(duration_s * rate_hz + _ROUNDING_TICKS) + 1
 
 
-def _memory(top: Entry) -> dict[str, Any]:
+def _memory(top: Section) -> dict[str, Any]:
     memory: dict[str, Any] = {
         it: plain(top.values[it]) for it in ("capacity", "retention") if it in top.values
     }
     for key, value in memory.items():
         # The core holds the rules, so an empty call checks the value.
-        with top.blaming(key):
+        with top.locating_errors(key):
             limen.Engine(threads=1).remember(None, 0, **{key: value})
     return memory
 
@@ -99,16 +99,16 @@ def check_seed(seed: Any) -> None:
         raise InvalidInput(f"must be a whole number from 0 to 2^64 - 1, not {shown(seed)}")
 
 
-def _weather(entry: Entry) -> dict[str, Any]:
-    entry.allow(arguments(limen.Environment))
-    weather: dict[str, Any] = plain(entry)
-    for key, value in weather.items():
+def _conditions(section: Section) -> dict[str, Any]:
+    section.allow(arguments(limen.Environment))
+    conditions: dict[str, Any] = plain(section)
+    for key, value in conditions.items():
         if isinstance(value, bool):
-            raise entry.error(key, f"cannot be {str(value).lower()}")
-    if "ambient" in weather:
-        weather["ambient"] = values.spectrum(entry, "ambient")
-    if "medium" in weather:
-        weather["medium"] = values.setting(entry, "medium", limen.Medium)
-    with entry.blaming():
-        limen.Environment(**weather)
-    return weather
+            raise section.error(key, f"cannot be {str(value).lower()}")
+    if "ambient" in conditions:
+        conditions["ambient"] = values.spectrum(section, "ambient")
+    if "medium" in conditions:
+        conditions["medium"] = values.setting(section, "medium", limen.Medium)
+    with section.locating_errors():
+        limen.Environment(**conditions)
+    return conditions

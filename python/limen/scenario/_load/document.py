@@ -9,7 +9,7 @@ from pathlib import Path
 from limen._base.errors import InvalidInput, LimitExceeded
 from limen.scenario._load.csv_rows import read_rows
 from limen.scenario._load.keys import PARTS, TOP, VERSION
-from limen.scenario._load.section import MOST_ROWS, Entry, shown, unknown
+from limen.scenario._load.section import MOST_ROWS, Section, shown, unknown
 from limen.scenario._load.toml_file import read_toml
 
 NOUNS = {part: part.removesuffix("s") for part in PARTS} | {"entities": "entity", "boxes": "box"}
@@ -18,7 +18,13 @@ _REQUIRED |= {"boxes": ["center"], "volumes": ["center"]}
 
 
 class Document:
-    """Every key in it is known, and every row has a name."""
+    """Every key in it is known, and every row has a name. The values are not yet checked.
+
+    Attributes:
+        top: The keys at the top of the TOML file.
+        parts: The rows of each list, such as "agents".
+        files: The TOML file, and then the CSV files of the lists.
+    """
 
     def __init__(self, path: Path, overrides: Mapping[str, object]) -> None:
         self.top, self.files = read_toml(path), [path]
@@ -37,17 +43,17 @@ class Document:
         if not self.parts["agents"]:
             raise self.top.error("agents", "needs at least one")
 
-    def _rows(self, part: str) -> list[Entry]:
-        rows: list[Entry] = []
-        for entry in self.top.listed(part):
-            if not isinstance(entry, Entry):
+    def _rows(self, part: str) -> list[Section]:
+        rows: list[Section] = []
+        for section in self.top.listed(part):
+            if not isinstance(section, Section):
                 raise self.top.error(
-                    part, f"must be tables, each under [[{part}]], not {shown(entry)}"
+                    part, f"must be tables, each under [[{part}]], not {shown(section)}"
                 )
-            entry.allow([*PARTS[part], "file"])
-            rows += self._from_file(part, entry) if "file" in entry.values else [entry]
+            section.allow([*PARTS[part], "file"])
+            rows += self._from_file(part, section) if "file" in section.values else [section]
             if len(rows) > MOST_ROWS:
-                raise LimitExceeded(f"{entry.origin}: {part}: the limit is {MOST_ROWS:,}")
+                raise LimitExceeded(f"{section.origin}: {part}: the limit is {MOST_ROWS:,}")
         for number, row in enumerate(rows, 1):
             row.put(
                 "name",
@@ -56,11 +62,11 @@ class Document:
             )
         return rows
 
-    def _from_file(self, part: str, shared: Entry) -> list[Entry]:
+    def _from_file(self, part: str, shared: Section) -> list[Section]:
         """The keys beside `file` hold for each row that leaves them blank."""
         path = shared.path("file")
         self.files.append(path)
-        with shared.blaming("file"):
+        with shared.locating_errors("file"):
             rows = read_rows(path, PARTS[part], shared.folder)
         for row in rows:
             for key in shared.values.keys() - row.values.keys() - {"file"}:
@@ -95,19 +101,19 @@ def _names_a_row(address: str) -> bool:
     return part in PARTS and bool(rest)
 
 
-def _override(entry: Entry, address: str, value: object, origin: str) -> None:
+def _override(section: Section, address: str, value: object, origin: str) -> None:
     key, _, rest = address.partition(".")
     if rest:
-        if not isinstance(entry.values.get(key), Entry):
-            entry.put(key, {}, origin)
-        _override(entry.table(key), rest, value, origin)
-    elif value is None and key not in entry.values:
-        raise InvalidInput(f"{origin}: nothing to remove: {unknown('key', key, entry.values)}")
+        if not isinstance(section.values.get(key), Section):
+            section.put(key, {}, origin)
+        _override(section.table(key), rest, value, origin)
+    elif value is None and key not in section.values:
+        raise InvalidInput(f"{origin}: nothing to remove: {unknown('key', key, section.values)}")
     else:
-        entry.put(key, value, origin)
+        section.put(key, value, origin)
 
 
-def _check_version(top: Entry) -> None:
+def _check_version(top: Section) -> None:
     if "version" not in top.values:
         top.allow(TOP)
         raise top.error("version", f"is required; start the file with version = {VERSION}")

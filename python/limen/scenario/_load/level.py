@@ -10,11 +10,11 @@ import limen
 from limen._world.blocks import block_scene
 from limen.scenario._load import values
 from limen.scenario._load.keys import arguments
-from limen.scenario._load.section import Entry, plain, unknown
+from limen.scenario._load.section import Section, plain, unknown
 
 
-def read_level(top: Entry, blocks: list[Entry]) -> list[limen.Scene]:
-    """No scene at all is open space."""
+def read_level(top: Section, blocks: list[Section]) -> list[limen.Scene]:
+    """The scenes of the level. An empty list is open space."""
     given = top.values.get("level")
     scenes = []
     if given is not None:
@@ -24,7 +24,7 @@ def read_level(top: Entry, blocks: list[Entry]) -> list[limen.Scene]:
     return scenes
 
 
-def _from_file(level: Entry) -> limen.Scene:
+def _from_file(level: Section) -> limen.Scene:
     level.allow(["file", *arguments(limen.Scene.load)], ["file"])
     options, path, rules = plain(level), level.path("file"), level.table("materials")
     del options["file"]
@@ -32,7 +32,7 @@ def _from_file(level: Entry) -> limen.Scene:
         options["material"] = values.setting(level, "material", limen.Material)
     options["materials"] = {it: values.setting(rules, it, limen.Material) for it in rules.values}
     # The library only warns of a pattern that matches nothing; in a file it is a mistake.
-    with level.blaming("file"), warnings.catch_warnings():
+    with level.locating_errors("file"), warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".*nothing is named")
         scene = limen.Scene.load(path, **options)
     if unmatched := scene._summary["unmatched"]:
@@ -40,7 +40,7 @@ def _from_file(level: Entry) -> limen.Scene:
     return scene
 
 
-def _from_blocks(top: Entry, blocks: list[Entry]) -> limen.Scene:
+def _from_blocks(top: Section, blocks: list[Section]) -> limen.Scene:
     corners, materials = [], []
     # A scene holds few materials, so blocks that are written alike share one.
     palette: dict[str, limen.Material] = {"None": limen.Material()}
@@ -53,5 +53,5 @@ def _from_blocks(top: Entry, blocks: list[Entry]) -> limen.Scene:
             palette[spelling] = values.setting(block, "material", limen.Material)
         corners.append((low, high))
         materials.append(palette[spelling])
-    with top.blaming("blocks"):
+    with top.locating_errors("blocks"):
         return block_scene(corners, materials)

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from limen._base.errors import LimitExceeded
-from limen.scenario._load.contents import NO_CARRIER, Cast
+from limen._world.defaults import MEMORY_CAPACITY
+from limen.scenario._load.contents import NO_CARRIER, Contents
 from limen.scenario._load.document import Document
-from limen.scenario._load.section import Entry
+from limen.scenario._load.section import Section
 
+# These limits are Limen's own. They bound the time and the memory that a run takes.
 MOST_LOG_ROWS = 10_000_000
 _MOST_TICKS = 1_000_000
 _MOST_PAIRS = 1_000_000
 _MOST_HEARINGS = 1_000_000
-# The core's default for the records that an agent remembers.
-_DEFAULT_CAPACITY = 32
 
 
 def check_counts(document: Document, ticks: float) -> None:
@@ -23,23 +23,23 @@ def check_counts(document: Document, ticks: float) -> None:
     _limit(top, "agents", counts["agents"] * things, _MOST_PAIRS, "pairs of an agent and a thing")
 
 
-def check_log_size(top: Entry, cast: Cast, *, duration_s: float, ticks: int) -> None:
+def check_log_size(top: Section, contents: Contents, *, duration_s: float, ticks: int) -> None:
     """Counts the most rows that the logs of hearing, poses and memory could have."""
-    agents = len(cast.agents.rows)
+    agents = len(contents.agents.rows)
     # A steady sound is logged once a second.
     made = sum(
-        it.most_starts(duration_s) if it.duration_s else duration_s + 1 for it in cast.sources
+        it.most_starts(duration_s) if it.duration_s else duration_s + 1 for it in contents.sources
     )
     what = "pairs of an agent and a sound that is made"
     _limit(top, "sounds", agents * made, _MOST_HEARINGS, what)
-    moving = sum(len(it.points) > 1 for it in cast.itineraries[agents:])
-    moving += agents + sum(it.carrier != NO_CARRIER for it in cast.things)
-    capacity = top.values.get("capacity", _DEFAULT_CAPACITY)
-    records = min(capacity, len(cast.things) - 1 + len(cast.sources))
+    moving = sum(len(it.points) > 1 for it in contents.routes[agents:])
+    moving += agents + sum(it.carrier != NO_CARRIER for it in contents.things)
+    capacity = top.values.get("capacity", MEMORY_CAPACITY)
+    records = min(capacity, len(contents.things) - 1 + len(contents.sources))
     _limit(top, "duration", ticks * (1 + moving + agents * records), MOST_LOG_ROWS, "rows of log")
 
 
-def _limit(top: Entry, key: str, count: float, most: int, what: str) -> None:
+def _limit(top: Section, key: str, count: float, most: int, what: str) -> None:
     if count > most:
         problem = f"the run needs up to {count:.3g} {what}, and the limit is {most:,}"
         raise LimitExceeded(str(top.error(key, problem)))

@@ -1,4 +1,4 @@
-"""Keys and values that remember where they were written, so that mistakes can be pointed at."""
+"""Keys and values that remember where they were written, so that an error can name the line."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ from typing import Any
 
 from limen._base.errors import InvalidInput, is_number
 
+# In one list of a scenario, such as its agents. The limit is Limen's own.
 MOST_ROWS = 10_000
 # The library speaks of tables and their rows, as in "agents[0].size[1]: must be...".
 _CORE_MESSAGE = re.compile(r"(?:\w+(?:\[\d+\])?\.)?(\w+)(?:\[\d+\])*[.:] ?(.*)", re.DOTALL)
@@ -28,8 +29,14 @@ def unknown(what: str, name: str, known: Collection[str]) -> str:
 
 
 @dataclass
-class Entry:
-    """A TOML table or a CSV row. Tables within it are entries too."""
+class Section:
+    """The keys and values of one TOML table or one CSV row. Tables within it are sections too.
+
+    Attributes:
+        origin: Where it starts, such as "yard.toml:12".
+        folder: The folder that its paths are relative to.
+        origins: Where each key was written.
+    """
 
     origin: str
     folder: Path
@@ -37,32 +44,33 @@ class Entry:
     origins: dict[str, str] = field(default_factory=dict)
 
     def put(self, key: str, value: object, origin: str) -> None:
-        """Sets a value that does not come from this entry's file. None removes it."""
+        """Sets a value that does not come from this section's file. None removes it."""
         self.values.pop(key, None)
         if value is not None:
-            self.values[key], self.origins[key] = self._adopted(value, origin), origin
+            self.values[key], self.origins[key] = self._wrapped(value, origin), origin
 
-    def _adopted(self, value: object, origin: str) -> object:
+    def _wrapped(self, value: object, origin: str) -> object:
+        """With sections in place of dictionaries, and lists in place of arrays and tuples."""
         if isinstance(value, Mapping):
-            table = Entry(origin, self.folder)
+            table = Section(origin, self.folder)
             for key, item in value.items():
                 table.put(str(key), item, origin)
             return table
         if hasattr(value, "tolist"):
             return value.tolist()
         if isinstance(value, list | tuple):
-            return [self._adopted(item, origin) for item in value]
+            return [self._wrapped(item, origin) for item in value]
         return value
 
     def error(self, key: str | None, problem: str) -> InvalidInput:
-        """For a mistake in the value of `key`, or in the entry as a whole."""
+        """For a mistake in the value of `key`, or in the section as a whole."""
         if key is None:
             return InvalidInput(f"{self.origin}: {problem}")
         return InvalidInput(f"{self.origins.get(key, self.origin)}: {key}: {problem}")
 
     @contextmanager
-    def blaming(self, key: str | None = None) -> Iterator[None]:
-        """Points the library's errors at `key`, or else at the field that they name."""
+    def locating_errors(self, key: str | None = None) -> Iterator[None]:
+        """Adds the file and line of `key` to the library's errors, or of the field they name."""
         try:
             yield
         except InvalidInput as error:
@@ -83,7 +91,7 @@ class Entry:
             if key not in self.values:
                 raise self.error(key, "is required")
 
-    def number(self, key: str, default: float, least: float, most: float = math.inf) -> float:
+    def number(self, key: str, default: float, *, least: float, most: float = math.inf) -> float:
         """The value of `key`, which must lie from `least` to `most`."""
         value = self.values.get(key, default)
         if key in self.values and not (is_number(value) and least <= value <= most):
@@ -110,10 +118,10 @@ class Entry:
         value = self.values.get(key, [])
         return value if isinstance(value, list) else [value]
 
-    def table(self, key: str) -> Entry:
+    def table(self, key: str) -> Section:
         """The table under `key`, which is empty unless given."""
-        value = self.values.get(key, Entry(self.origin, self.folder))
-        if not isinstance(value, Entry):
+        value = self.values.get(key, Section(self.origin, self.folder))
+        if not isinstance(value, Section):
             raise self.error(key, f"must be a table, such as [{key}], not {shown(value)}")
         return value
 
@@ -127,8 +135,8 @@ class Entry:
 
 
 def plain(value: object) -> Any:
-    """With dictionaries in place of entries."""
-    if isinstance(value, Entry):
+    """With dictionaries in place of sections."""
+    if isinstance(value, Section):
         return {key: plain(item) for key, item in value.values.items()}
     return [plain(item) for item in value] if isinstance(value, list) else value
 

@@ -11,9 +11,10 @@ import numpy as np
 
 from limen._base.table import Table
 from limen.scenario._load.keys import arguments
-from limen.scenario._load.section import Entry, plain, shown
+from limen.scenario._load.section import Section, plain, shown
 
 _T = TypeVar("_T", bound=Table)
+# Values for the required arguments, so that a table can be made to check one other key.
 _PLACEHOLDERS = {"position": (0, 0, 0), "center": (0, 0, 0), "spectrum": 0, "agent": 0}
 
 
@@ -35,23 +36,23 @@ def _keys(table: Callable[..., Table]) -> list[str]:
     return arguments(table)
 
 
-class Roster(Generic[_T]):
-    """The rows of one kind of table, each checked by the library as it is added."""
+class TableBuilder(Generic[_T]):
+    """Builds one kind of table row by row. The library checks each row as it is added."""
 
     def __init__(self, table: Callable[..., _T]) -> None:
         self._table = table
         self.rows: list[dict[str, Any]] = []
         self._columns: dict[str, list[Any]] = {}
 
-    def add(self, entry: Entry, spelt_out: dict[str, Any]) -> None:
-        """Takes those of the entry's values that the table knows, unless `spelt_out` has them."""
+    def add(self, section: Section, converted: dict[str, Any]) -> None:
+        """Adds a row with the keys that the table takes. Values in `converted` come first."""
         row = {}
         for key in _keys(self._table):
-            if key in spelt_out or key in entry.values:
-                value = spelt_out[key] if key in spelt_out else self._cell(entry, key)
+            if key in converted or key in section.values:
+                value = converted[key] if key in converted else self._cell(section, key)
                 if value != []:
                     row[key] = value
-        with entry.blaming():
+        with section.locating_errors():
             self._table(**_required(self._table) | {key: [it] for key, it in row.items()})
         for key in row.keys() - self._columns.keys():
             self._columns[key] = [self._filler(key)] * len(self.rows)
@@ -59,11 +60,11 @@ class Roster(Generic[_T]):
             column.append(row[key] if key in row else self._filler(key))
         self.rows.append(row)
 
-    def _cell(self, entry: Entry, key: str) -> object:
-        value, usual = plain(entry.values[key]), _default(self._table, key)
+    def _cell(self, section: Section, key: str) -> object:
+        value, usual = plain(section.values[key]), _default(self._table, key)
         if isinstance(value, bool) and not isinstance(usual, bool):
-            raise entry.error(key, f"cannot be {shown(value).lower()}")
-        # In a column, lone values would be taken together as one list for all rows.
+            raise section.error(key, f"cannot be {shown(value).lower()}")
+        # Where each row holds a list, a column of lone values would read as one list for all.
         return [value] if usual == [] and not isinstance(value, list | dict) else value
 
     def _filler(self, key: str) -> object:

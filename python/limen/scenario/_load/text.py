@@ -7,12 +7,12 @@ import re
 from pathlib import Path
 
 from limen._base.errors import InvalidInput
-from limen._base.files import naming, read_bytes
+from limen._base.files import errors_naming, read_bytes
 
 
 def read_text(path: Path, most_bytes: int) -> str:
     """A scenario or CSV file, with every kind of line end made a line feed."""
-    with naming(path):
+    with errors_naming(path):
         data = read_bytes(path, most_bytes)
         if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
             raise InvalidInput("is a workbook or an archive, not text; save it as CSV")

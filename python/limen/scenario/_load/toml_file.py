@@ -1,4 +1,4 @@
-"""Reads TOML into entries that know their lines."""
+"""Reads TOML into sections that know their lines."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from limen._base.errors import InvalidInput
-from limen.scenario._load.section import Entry
+from limen.scenario._load.section import Section
 from limen.scenario._load.text import read_text
 
 if sys.version_info >= (3, 11):
@@ -16,6 +16,7 @@ if sys.version_info >= (3, 11):
 else:
     import tomli as tomllib
 
+# Limen's own limit.
 _MOST_BYTES = 1 << 20
 _MARK = "--line--"
 _STRINGS = (r'"{3}(?:\\.|[^\\])*?"{3,5}', r"'{3}.*?'{3,5}", r'"(?:\\.|[^"\\])*"', r"'[^']*'")
@@ -32,7 +33,7 @@ def parse_value(text: str) -> Any:
         return text
 
 
-def read_toml(path: Path) -> Entry:
+def read_toml(path: Path) -> Section:
     """The file's top table."""
     text = read_text(path, _MOST_BYTES)
     try:
@@ -48,9 +49,10 @@ def read_toml(path: Path) -> Entry:
 
 
 def _with_lines(text: str) -> dict[str, Any]:
-    """The same valid document with its line in each key, since the parser gives no positions.
+    """Parses the document again, with the line number added to the name of each key.
 
-    A table's header is followed by a key that holds its line alone.
+    The parser gives no positions, so this is how a key's line is found. After each table header
+    goes an extra key, whose name is only the header's line.
     """
     parts, line, depth, has_key, has_bracket = [], 1, 0, False, False
     for token in _TOKEN.finditer(f"{text}\n"):
@@ -69,29 +71,38 @@ def _with_lines(text: str) -> dict[str, Any]:
     return tomllib.loads("".join(parts))
 
 
-def _located(value: Any, twin: Any, path: Path, line: int) -> Any:
-    """`twin` is the same part of the marked document, and `line` that of the enclosing key."""
+def _located(value: Any, marked: Any, path: Path, line: int) -> Any:
+    """Turns each table in `value` into a section.
+
+    `marked` is the same part of the document from `_with_lines`. `line` is the enclosing key's.
+    """
     if isinstance(value, list):
-        twins = twin if isinstance(twin, list) and len(twin) == len(value) else [None] * len(value)
-        return [_located(item, it, path, line) for item, it in zip(value, twins, strict=True)]
+        marked_items = (
+            marked
+            if isinstance(marked, list) and len(marked) == len(value)
+            else [None] * len(value)
+        )
+        return [
+            _located(item, it, path, line) for item, it in zip(value, marked_items, strict=True)
+        ]
     if not isinstance(value, dict):
         return value
-    marked = {}
-    for key, item in (twin if isinstance(twin, dict) else {}).items():
-        marked[key.partition(_MARK)[0]] = item, _first_line({key: item}) or line
-    entry = Entry(f"{path}:{_first_line(twin) or line}", path.parent)
+    by_key = {}
+    for key, item in (marked if isinstance(marked, dict) else {}).items():
+        by_key[key.partition(_MARK)[0]] = item, _first_line({key: item}) or line
+    section = Section(f"{path}:{_first_line(marked) or line}", path.parent)
     for key, item in value.items():
-        item_twin, item_line = marked.get(key, (None, line))
-        entry.values[key] = _located(item, item_twin, path, item_line)
-        entry.origins[key] = f"{path}:{item_line}"
-    return entry
+        item_marked, item_line = by_key.get(key, (None, line))
+        section.values[key] = _located(item, item_marked, path, item_line)
+        section.origins[key] = f"{path}:{item_line}"
+    return section
 
 
-def _first_line(twin: Any) -> int | None:
-    if isinstance(twin, list) and twin:
-        return _first_line(twin[0])
-    if isinstance(twin, dict) and twin:
-        key, item = next(iter(twin.items()))
+def _first_line(marked: Any) -> int | None:
+    if isinstance(marked, list) and marked:
+        return _first_line(marked[0])
+    if isinstance(marked, dict) and marked:
+        key, item = next(iter(marked.items()))
         number = key.rpartition(_MARK)[2]
         return int(number) if _MARK in key and number.isdecimal() else _first_line(item)
     return None

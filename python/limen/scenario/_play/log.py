@@ -12,7 +12,8 @@ from limen.scenario._load.limits import MOST_LOG_ROWS
 
 Columns = dict[str, NDArray[Any]]
 
-# After a colon, "t" is text, "b" a truth value, "i" a whole number and "v" a vector.
+# The columns of each table. A column holds floats, unless a colon and a letter follow its name:
+# "t" is text, "b" a truth value, "i" a whole number and "v" a vector.
 _TABLES = {
     "ticks": "time milliseconds dropped:i",
     "poses": "time name:t type:t position:v heading gaze head",
@@ -28,7 +29,7 @@ _DTYPES: dict[str, type] = {"": float, "v": float, "t": object, "b": bool, "i": 
 
 
 class Log:
-    """Gathers rows, some at a time."""
+    """Collects rows in batches, and joins them into columns at the end."""
 
     def __init__(self) -> None:
         self._types = {

@@ -1,9 +1,9 @@
-"""Writes down, beside what agents perceive, the truth that it is to be held against."""
+"""Logs what agents perceive, and beside it the truth to compare it with."""
 
 from __future__ import annotations
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,15 +13,36 @@ from limen._results.reasons import REASON_WORDS
 from limen.scenario._play.log import Columns, Log
 from limen.scenario._play.world import World
 
-_Pair = tuple[int, int, float]
-"""An agent, a sound and its start."""
+
+class _HearingKey(NamedTuple):
+    """One agent's hearing of one start of a sound."""
+
+    agent: int
+    sound: int
+    start_s: float
+
+
+class _SteadyOutcome(NamedTuple):
+    """A steady sound is logged again when any of these changes."""
+
+    reason: str
+    noticed: bool
+    second: int
+
+
+class _FiniteOutcome(NamedTuple):
+    """Outcomes compare as tuples do: noticed is better than only audible."""
+
+    noticed: bool
+    audible: bool
 
 
 def _heading(vectors: Floats) -> Floats:
     return np.degrees(np.arctan2(vectors[..., 1], vectors[..., 0]))
 
 
-def _whys(reasons: Objects, names: Objects, causes: Ints) -> list[str]:
+def _named_reasons(reasons: Objects, names: Objects, causes: Ints) -> list[str]:
+    """Each reason in words, with the name of its cause in place of an id."""
     return [
         REASON_WORDS[reason].format(f'"{names[cause]}"')
         if "{}" in REASON_WORDS[reason]
@@ -35,19 +56,19 @@ class Recorder:
 
     def __init__(self, world: World) -> None:
         self._world, self._log = world, Log()
-        things, sources = world.cast.things, world.cast.sources
+        things, sources = world.contents.things, world.contents.sources
         self._names = np.array([it.name for it in things], object)
         self._nouns = np.array([it.noun for it in things], object)
         self._sound_names = np.array([it.thing.name for it in sources], object)
         self._was_present = np.zeros(len(things), bool)
-        seeable = len(world.cast.entities.rows) + len(world.cast.fixtures["lights"].rows)
-        self._levels = np.full((len(world.agent_ids), seeable), -1)
-        self._reasons = np.full(self._levels.shape, "", object)
-        self._blockers = self._levels.copy()
+        seeable = len(world.contents.entities.rows) + len(world.contents.fixtures["lights"].rows)
+        self._sight_levels = np.full((len(world.agent_ids), seeable), -1)
+        self._reasons = np.full(self._sight_levels.shape, "", object)
+        self._blockers = self._sight_levels.copy()
         self._sources: dict[tuple[int, float], Floats] = {}
-        self._steady: dict[_Pair, tuple[str, bool, int]] = {}
-        self._best: dict[_Pair, tuple[bool, bool]] = {}
-        self._last_rows: dict[_Pair, int] = {}
+        self._steady: dict[_HearingKey, _SteadyOutcome] = {}
+        self._best: dict[_HearingKey, _FiniteOutcome] = {}
+        self._last_rows: dict[_HearingKey, int] = {}
         self._superseded: list[bool] = []
 
     def record(self, tick: limen.Tick, milliseconds: float) -> None:
@@ -59,7 +80,7 @@ class Recorder:
         self._hearing(tick.heard)
         events, memory = tick.events, tick.memory
         self._beliefs("events", events, "position", "time kind level label attribute value")
-        # No sound is -1, which finds the blank at the end.
+        # A record without a sound has the id -1, which indexes the blank name at the end.
         sounds = {"sound": np.append(self._sound_names, "")[memory.sound]}
         self._beliefs("memory", memory, "predicted", "kind level age uncertainty hearsay", **sounds)
 
@@ -90,9 +111,9 @@ class Recorder:
 
     def _sight(self, seen: limen.Sightings) -> None:
         pairs = seen.agent, seen.entity
-        changed = (self._levels[pairs] != seen.level) | (self._reasons[pairs] != seen.reason)
+        changed = (self._sight_levels[pairs] != seen.level) | (self._reasons[pairs] != seen.reason)
         changed |= self._blockers[pairs] != seen.blocker
-        self._levels[pairs], self._reasons[pairs] = seen.level, seen.reason
+        self._sight_levels[pairs], self._reasons[pairs] = seen.level, seen.reason
         self._blockers[pairs] = seen.blocker
         news = seen[changed]
         news = news[news.reason != "own_body"]
@@ -102,7 +123,7 @@ class Recorder:
             time=self._world.time_s,
             agent=self._names[news.agent],
             subject=self._names[news.entity],
-            why=_whys(news.reason, self._names, news.blocker),
+            why=_named_reasons(news.reason, self._names, news.blocker),
             **{it: news[it] for it in ("level", "visibility", "exposure", "distance", "reason")},
         )
 
@@ -131,33 +152,33 @@ class Recorder:
 
     def _hearing(self, heard: limen.Bearings) -> None:
         self._sources |= {(it.sound, it.start_s): it.position for it in self._world.sounding}
-        pairs = zip(heard.agent.tolist(), heard.sound.tolist(), heard.start.tolist(), strict=True)
+        keys = map(_HearingKey, heard.agent.tolist(), heard.sound.tolist(), heard.start.tolist())
         outcomes = zip(heard.reason.tolist(), heard.noticed.tolist(), strict=True)
         news = {
-            row: pair
-            for row, (pair, outcome) in enumerate(zip(pairs, outcomes, strict=True))
-            if self._is_news(pair, *outcome)
+            row: key
+            for row, (key, outcome) in enumerate(zip(keys, outcomes, strict=True))
+            if self._is_news(key, *outcome)
         }
         if news:
             self._log.add("hearing", len(news), **self._hearing_rows(heard[list(news)]))
-            for pair in news.values():
-                self._last_rows[pair] = len(self._superseded)
+            for key in news.values():
+                self._last_rows[key] = len(self._superseded)
                 self._superseded.append(False)
 
-    def _is_news(self, pair: _Pair, reason: str, noticed: bool) -> bool:
+    def _is_news(self, key: _HearingKey, reason: str, noticed: bool) -> bool:
         """A finite sound is logged once, at its best; a steady one each second, and at a change."""
         if reason == "own_sound":
             return False
-        if self._world.cast.sources[pair[1]].duration_s is None:
-            before = self._steady.get(pair)
-            self._steady[pair] = reason, noticed, math.floor(self._world.time_s)
-            return before != self._steady[pair]
-        best, outcome = self._best.get(pair), (noticed, reason == "heard")
+        if self._world.contents.sources[key.sound].duration_s is None:
+            before = self._steady.get(key)
+            self._steady[key] = _SteadyOutcome(reason, noticed, math.floor(self._world.time_s))
+            return before != self._steady[key]
+        best, outcome = self._best.get(key), _FiniteOutcome(noticed, reason == "heard")
         if best is not None:
             if outcome <= best:
                 return False
-            self._superseded[self._last_rows[pair]] = True
-        self._best[pair] = outcome
+            self._superseded[self._last_rows[key]] = True
+        self._best[key] = outcome
         return True
 
     def _hearing_rows(self, heard: limen.Bearings) -> dict[str, Any]:
@@ -176,7 +197,7 @@ class Recorder:
             "distance": np.linalg.norm(source - listener, axis=1),
             "error": abs((turn + 180) % 360 - 180),
             "uncertainty": np.where(audible, heard.uncertainty, np.nan),
-            "why": _whys(heard.reason, self._sound_names, heard.masker),
+            "why": _named_reasons(heard.reason, self._sound_names, heard.masker),
             "listener": listener,
             "source": source,
             "guess": guess,

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,8 +13,8 @@ import limen
 from limen._base.arrays import Floats
 from limen.scenario._load.contents import NO_CARRIER, Thing
 from limen.scenario._load.definition import Definition
-from limen.scenario._play.motion import Conduct, along, stride
-from limen.scenario._play.schedule import Cue, cues
+from limen.scenario._play.motion import Controller, along_route, walk_step
+from limen.scenario._play.schedule import ScheduledSound, schedule
 
 
 @dataclass(frozen=True)
@@ -27,40 +28,51 @@ class Emission:
     velocity: Floats
 
 
+class _Motion(NamedTuple):
+    position: Floats
+    forward: Floats
+    velocity: Floats
+
+
 class World:
     """`position`, `forward` and `velocity` have a row for each thing. An agent's is at its eyes."""
 
     def __init__(self, definition: Definition, seed: int) -> None:
-        cast, duration_s = definition.cast, definition.duration_s
-        self.cast, self._weather = cast, definition.weather
-        self.agent_ids = np.arange(len(cast.agents.rows))
-        self._bodies = len(cast.entities.rows)
-        self.position = np.array([it.position for it in cast.things])
-        self.forward = np.array([it.forward for it in cast.things])
+        contents, duration_s = definition.contents, definition.duration_s
+        self.contents, self._conditions = contents, definition.conditions
+        self.agent_ids = np.arange(len(contents.agents.rows))
+        self._bodies = len(contents.entities.rows)
+        self.position = np.array([it.position for it in contents.things])
+        self.forward = np.array([it.forward for it in contents.things])
         self.velocity = np.zeros_like(self.position)
         self._above_base = np.zeros((self._bodies, 3))
-        self._above_base[self.agent_ids, 2] = cast.tasks.column("eye_height")
-        self._spans_s = np.array([(it.start_s, it.until_s) for it in cast.things])
+        self._above_base[self.agent_ids, 2] = contents.tasks.column("eye_height")
+        self._spans_s = np.array([(it.start_s, it.until_s) for it in contents.things])
         self._routed = [
             id
             for id in range(len(self.agent_ids), self._bodies)
-            if len(cast.itineraries[id].points) > 1
+            if len(contents.routes[id].points) > 1
         ]
-        self._carried = [id for id, it in enumerate(cast.things) if it.carrier != NO_CARRIER]
+        self._carried = [id for id, it in enumerate(contents.things) if it.carrier != NO_CARRIER]
         self.movers = np.array([*self.agent_ids, *self._routed, *self._carried])
-        self._conducts = [
-            Conduct(*it) for it in zip(cast.itineraries, cast.reactions, strict=False)
+        self._controllers = [
+            Controller(route, reactions)
+            for route, reactions in zip(contents.routes, contents.reactions, strict=False)
         ]
         self._goals: list[Floats | None] = []
 
         planned = [
-            cue for id, it in enumerate(cast.sources) for cue in cues(id, it, duration_s, seed)
+            scheduled
+            for id, it in enumerate(contents.sources)
+            for scheduled in schedule(id, it, duration_s, seed)
         ]
-        planned.sort(key=lambda cue: cue.start_s)
-        self._steady = [it for it in planned if cast.sources[it.sound].duration_s is None]
-        self._coming = deque(it for it in planned if cast.sources[it.sound].duration_s is not None)
+        planned.sort(key=lambda scheduled: scheduled.start_s)
+        self._steady = [it for it in planned if contents.sources[it.sound].duration_s is None]
+        self._coming = deque(
+            it for it in planned if contents.sources[it.sound].duration_s is not None
+        )
         self.time_s = 0.0
-        self.present = np.zeros(len(cast.things), bool)
+        self.present = np.zeros(len(contents.things), bool)
         self.sounding: list[Emission] = []
         """The steady sounds, and the finite ones that have started since the last tick."""
 
@@ -69,61 +81,62 @@ class World:
         self.time_s = time_s
         self.present = (self._spans_s[:, 0] <= time_s) & (time_s < self._spans_s[:, 1])
         for id in self._routed:
-            self.position[id], self.velocity[id] = along(self.cast.itineraries[id], time_s)
+            self.position[id], self.velocity[id] = along_route(self.contents.routes[id], time_s)
             self._face(id, self.velocity[id])
         self._goals = []
-        for id, conduct in enumerate(self._conducts):
-            goal, facing = conduct.decide(self.position[id], time_s)
+        for id, controller in enumerate(self._controllers):
+            goal, facing = controller.decide(self.position[id], time_s)
             self._goals.append(goal)
             if facing is not None:
                 self._face(id, facing - self.position[id])
         for id in self._carried:
-            thing = self.cast.things[id]
+            thing = self.contents.things[id]
             self.position[id], self.forward[id], _ = self._carry(thing, thing.position)
         self.sounding = [
-            self._emit(cue, 0.0)
-            for cue in self._steady
-            if cue.start_s <= time_s < self.cast.sources[cue.sound].thing.until_s
+            self._emit(scheduled, 0.0)
+            for scheduled in self._steady
+            if scheduled.start_s <= time_s < self.contents.sources[scheduled.sound].thing.until_s
         ]
         while self._coming and self._coming[0].start_s <= time_s:
-            cue = self._coming.popleft()
-            self.sounding.append(self._emit(cue, cue.start_s))
+            scheduled = self._coming.popleft()
+            self.sounding.append(self._emit(scheduled, scheduled.start_s))
 
     def _face(self, id: int, direction: Floats) -> None:
         if direction[:2].any():
             self.forward[id] = np.append(direction[:2] / np.hypot(*direction[:2]), 0)
 
-    def _carry(self, thing: Thing, position: Floats) -> tuple[Floats, Floats, Floats]:
-        """Position, forward and velocity in the level."""
+    def _carry(self, thing: Thing, position: Floats) -> _Motion:
+        """Converts a position and direction relative to the thing's carrier into the level's."""
         carrier = thing.carrier
         if carrier == NO_CARRIER:
-            return position, thing.forward, np.zeros(3)
+            return _Motion(position, thing.forward, np.zeros(3))
         heading = np.arctan2(self.forward[carrier, 1], self.forward[carrier, 0])
         cos, sin = np.cos(heading), np.sin(heading)
         turn = np.array([(cos, -sin, 0), (sin, cos, 0), (0, 0, 1)])
         base = self.position[carrier] - self._above_base[carrier]
-        return base + turn @ position, turn @ thing.forward, self.velocity[carrier].copy()
+        return _Motion(base + turn @ position, turn @ thing.forward, self.velocity[carrier].copy())
 
-    def _emit(self, cue: Cue, start_s: float) -> Emission:
-        thing = self.cast.sources[cue.sound].thing
-        return Emission(cue.sound, start_s, *self._carry(thing, cue.position))
+    def _emit(self, scheduled: ScheduledSound, start_s: float) -> Emission:
+        thing = self.contents.sources[scheduled.sound].thing
+        position, forward, velocity = self._carry(thing, scheduled.position)
+        return Emission(scheduled.sound, start_s, position, forward, velocity)
 
     def every_sound(self) -> list[Emission]:
         """Each sound of the scenario, as if it were made now."""
-        sources = enumerate(self.cast.sources)
-        return [self._emit(Cue(id, 0.0, it.thing.position), 0.0) for id, it in sources]
+        sources = enumerate(self.contents.sources)
+        return [self._emit(ScheduledSound(id, 0.0, it.thing.position), 0.0) for id, it in sources]
 
     def react(self, tick: limen.Tick, step_s: float) -> None:
         """Tells each agent what it has perceived, and walks it as it was steered."""
         events = tick.events
         for row in np.flatnonzero(events.kind == "heard"):
             id = events.agent[row]
-            self._conducts[id].hear(
+            self._controllers[id].hear(
                 events.label[row], events.position[row], self.position[id], self.time_s
             )
-        for id, conduct in enumerate(self._conducts):
-            if conduct.follows:
-                conduct.recall(
+        for id, controller in enumerate(self._controllers):
+            if controller.follows:
+                controller.recall(
                     tick.memory, range(*np.searchsorted(tick.memory.agent, [id, id + 1]))
                 )
         self.velocity[self.agent_ids] = 0
@@ -132,15 +145,15 @@ class World:
             steering.agent, steering.direction, steering.velocity, strict=True
         ):
             if (goal := self._goals[id]) is not None:
-                step = stride(self.position[id], goal, velocity, step_s)
+                step = walk_step(self.position[id], goal, velocity, step_s)
                 self.position[id] += step
                 self.velocity[id] = step / step_s
                 self._face(id, direction)
 
     def agents(self) -> limen.Agents:
-        """Facing as their bodies do."""
+        """The agents, each facing as its body does."""
         ids = self.agent_ids
-        return self.cast.agents.make(
+        return self.contents.agents.make(
             id=ids,
             body=ids,
             position=self.position[ids],
@@ -149,13 +162,13 @@ class World:
         )
 
     def tasks(self) -> limen.Tasks:
-        """With the goal that each agent has now."""
-        return self.cast.tasks.make(agent=self.agent_ids, goal=self._goals)
+        """The tasks, with the goal that each agent has now."""
+        return self.contents.tasks.make(agent=self.agent_ids, goal=self._goals)
 
     def entities(self) -> limen.Entities:
         """The agents' bodies, and the entities."""
         ids = np.arange(self._bodies)
-        return self.cast.entities.make(
+        return self.contents.entities.make(
             id=ids,
             position=self.position[ids] - self._above_base,
             forward=self.forward[ids],
@@ -167,7 +180,7 @@ class World:
         if not emissions:
             return None
         ids = [it.sound for it in emissions]
-        return self.cast.sounds.make(
+        return self.contents.sounds.make(
             ids,
             id=ids,
             start=[it.start_s for it in emissions],
@@ -179,10 +192,10 @@ class World:
     def environment(self) -> limen.Environment:
         """With the lights, boxes and volumes that are there now."""
         tables, first = {}, self._bodies
-        for part, roster in self.cast.fixtures.items():
-            rows = np.flatnonzero(self.present[first : first + len(roster.rows)])
+        for part, builder in self.contents.fixtures.items():
+            rows = np.flatnonzero(self.present[first : first + len(builder.rows)])
             if len(ids := first + rows):
-                place = {"position" if part == "lights" else "center": self.position[ids]}
-                tables[part] = roster.make(rows, id=ids, forward=self.forward[ids], **place)
-            first += len(roster.rows)
-        return limen.Environment(**self._weather, **tables)
+                placed = {"position" if part == "lights" else "center": self.position[ids]}
+                tables[part] = builder.make(rows, id=ids, forward=self.forward[ids], **placed)
+            first += len(builder.rows)
+        return limen.Environment(**self._conditions, **tables)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from limen.scenario._play.log import Columns
 
+# The characters with which a spreadsheet starts a formula.
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 _ROWS_AT_ONCE = 50_000
 
@@ -33,9 +34,9 @@ def _cells(column: NDArray[Any]) -> Any:
         risky = {it for it in set(column) if it.lstrip(" ").startswith(_FORMULA_STARTS)}
         return [f"'{it}" if it in risky else it for it in column] if risky else column.tolist()
     if column.dtype == float:
-        # Values repeat from tick to tick, and each is spelt only once.
-        values, places = np.unique(column.round(6) + 0.0, return_inverse=True)
+        # Values repeat from tick to tick, so each is formatted only once.
+        values, indices = np.unique(column.round(6) + 0.0, return_inverse=True)
         texts = np.array([repr(it) for it in values.tolist()], object)
         texts[np.isnan(values)] = ""
-        return texts[places].tolist()
+        return texts[indices].tolist()
     return column.tolist()

@@ -12,17 +12,19 @@ import numpy as np
 
 import limen
 from limen._base.arrays import Bools, Floats
-from limen.scenario._load.contents import Cast
+from limen._world.defaults import FIELD_OF_VIEW_DEG, PERSON_FOOTPRINT_M
+from limen.scenario._load.contents import Contents
 from limen.scenario._load.definition import Definition
 from limen.scenario._play.log import Columns
 
 _PAGE = Path(__file__).with_name("page")
 _SCRIPTS = ("recording.js", "plan.js", "map.js", "panel.js", "controls.js")
+# These limits are Limen's own. They keep the page small enough for a browser.
 _MOST_AGENTS = 32
 _MOST_ROWS = 200_000
 _MOST_TRIANGLES = 100_000
-_HUMAN_FIELD_DEG = 200.0
-_SIZES_M = {"agent": (0.3, 0.5), "entity": (0.3, 0.5), "light": (0.2, 0.2)}
+# Length and width on the map, for things that have no `size`.
+_SIZES_M = {"agent": PERSON_FOOTPRINT_M, "entity": PERSON_FOOTPRINT_M, "light": (0.2, 0.2)}
 _COLUMNS = {
     "poses": "time name position_x position_y position_z heading gaze",
     "sight": "time agent subject level visibility exposure distance why",
@@ -34,7 +36,7 @@ _COLUMNS = {
 
 
 def replay_page(definition: Definition, log: dict[str, Columns]) -> str:
-    """Names reach the page only as JSON, and its script shows them only as text."""
+    """The HTML. Names reach it only as JSON and are shown only as text, so none can run."""
     data = json.dumps(_recording(definition, log), separators=(",", ":"), allow_nan=False)
     parts = {
         "style": (_PAGE / "style.css").read_text(encoding="utf-8"),
@@ -45,8 +47,8 @@ def replay_page(definition: Definition, log: dict[str, Columns]) -> str:
 
 
 def _recording(definition: Definition, log: dict[str, Columns]) -> dict[str, Any]:
-    cast, notes = definition.cast, []
-    agents = [it.name for it in cast.things if it.noun == "agent"]
+    contents, notes = definition.contents, []
+    agents = [it.name for it in contents.things if it.noun == "agent"]
     if len(agents) > _MOST_AGENTS:
         notes.append(f"Only the first {_MOST_AGENTS} of {len(agents)} agents can be chosen.")
     chosen = set(agents[:_MOST_AGENTS])
@@ -65,12 +67,12 @@ def _recording(definition: Definition, log: dict[str, Columns]) -> dict[str, Any
     kept["poses"] = np.isin(poses["time"], times_s)
     kept["poses"][list({name: row for row, name in enumerate(poses["name"])}.values())] = True
 
-    places = np.column_stack([poses[f"position_{axis}"] for axis in "xyz"])
-    origin = np.median(places, axis=0).round()
+    positions = np.column_stack([poses[f"position_{axis}"] for axis in "xyz"])
+    origin = np.median(positions, axis=0).round()
     triangles = _triangles(definition.scenes) - origin
     if len(triangles) > _MOST_TRIANGLES:
         notes.append(f"Only the nearest {_MOST_TRIANGLES:,} triangles are drawn.")
-        # By their boxes, so that a wide floor counts as near.
+        # Distance is measured to the bounding box, so that a wide floor counts as near.
         gaps_m = np.linalg.norm(np.clip(0, triangles.min(axis=1), triangles.max(axis=1)), axis=1)
         triangles = triangles[np.argsort(gaps_m, kind="stable")[:_MOST_TRIANGLES]]
     return {
@@ -78,8 +80,10 @@ def _recording(definition: Definition, log: dict[str, Columns]) -> dict[str, Any
         "notes": notes,
         "times": times_s.round(3).tolist(),
         "agents": agents[:_MOST_AGENTS],
-        "things": _things(cast),
-        "sounds": [{"name": it.thing.name, "steady": it.duration_s is None} for it in cast.sources],
+        "things": _things(contents),
+        "sounds": [
+            {"name": it.thing.name, "steady": it.duration_s is None} for it in contents.sources
+        ],
         "origin": origin.tolist(),
         "triangles": base64.b64encode(triangles.astype("<f4").tobytes()).decode(),
         "log": {it: _packed(log[it], _COLUMNS[it].split(), kept[it]) for it in _COLUMNS},
@@ -90,8 +94,10 @@ def _triangles(scenes: list[limen.Scene]) -> Floats:
     return np.concatenate([np.empty((0, 3, 3)), *(scene.triangles() for scene in scenes)])
 
 
-def _things(cast: Cast) -> list[dict[str, Any]]:
-    rows = [row for roster in (cast.entities, *cast.fixtures.values()) for row in roster.rows]
+def _things(contents: Contents) -> list[dict[str, Any]]:
+    rows = [
+        row for builder in (contents.entities, *contents.fixtures.values()) for row in builder.rows
+    ]
     things = [
         {
             "name": thing.name,
@@ -100,23 +106,23 @@ def _things(cast: Cast) -> list[dict[str, Any]]:
             "round": str(row.get("shape")).casefold() == "ellipsoid",
             "until": None if thing.until_s == math.inf else thing.until_s,
         }
-        for thing, row in zip(cast.things, rows, strict=True)
+        for thing, row in zip(contents.things, rows, strict=True)
     ]
-    for thing, row in zip(things, cast.agents.rows, strict=False):
-        thing["field"] = row.get("field_of_view", _HUMAN_FIELD_DEG / row.get("magnification", 1))
+    for thing, row in zip(things, contents.agents.rows, strict=False):
+        thing["field"] = row.get("field_of_view", FIELD_OF_VIEW_DEG / row.get("magnification", 1))
         thing["range"] = row.get("sight_range")
     return things
 
 
 def _packed(columns: Columns, names: list[str], kept: Bools) -> dict[str, Any]:
-    """Text becomes places in a list of `words`, and a missing number null."""
+    """Text becomes indices into a list of `words`, and a missing number becomes null."""
     packed: dict[str, Any] = {}
     for name in names:
         column = columns[name][kept]
         if column.dtype == object:
             words: dict[str, int] = {}
-            places = [words.setdefault(it, len(words)) for it in column]
-            packed[name] = {"words": list(words), "values": places}
+            indices = [words.setdefault(it, len(words)) for it in column]
+            packed[name] = {"words": list(words), "values": indices}
         else:
             numbers = column.astype(float).round(3).tolist()
             packed[name] = {"values": [it if math.isfinite(it) else None for it in numbers]}

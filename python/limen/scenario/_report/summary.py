@@ -12,13 +12,14 @@ from numpy.typing import NDArray
 from limen.scenario._load.definition import Definition
 from limen.scenario._play.log import Columns
 
+# Limen's own limits: the agents shown, and the lines on each one's sight, hearing and memory.
 _MOST_AGENTS = 6
 _MOST_LINES = 8
 _VERBS = ("", "detected", "recognised", "understood")
 
 
 def summarize(definition: Definition, seed: int, log: dict[str, Columns]) -> str:
-    """With no character that a terminal would act on."""
+    """The summary. Characters that a terminal would act on are escaped."""
     times_s, milliseconds = log["ticks"]["time"], log["ticks"]["milliseconds"]
     median_ms, most_ms = np.median(milliseconds), milliseconds.max()
     lines = [
@@ -29,7 +30,7 @@ def summarize(definition: Definition, seed: int, log: dict[str, Columns]) -> str
         lines.append(
             f"{dropped:,} times a sound was passed over, as its listener followed too many"
         )
-    agents = [it.name for it in definition.cast.things if it.noun == "agent"]
+    agents = [it.name for it in definition.contents.things if it.noun == "agent"]
     for agent in agents[:_MOST_AGENTS]:
         sight, hearing, memory = (
             _where(log[it], "agent", agent) for it in ("sight", "hearing", "memory")
