@@ -1,13 +1,16 @@
 """`limen run`, and the log that it writes."""
 
+import io
 import pickle
 import shutil
+import time
 
 import pandas as pd
 import pytest
 
 from limen import scenario
 from limen._cli.main import main
+from limen._cli.progress import show_progress
 from tests.scenarios.stage import GUARD, SAVED, assert_same_log, frames, read_log, written
 
 SHORT_PATROL = ["night_patrol", "--set", "duration=3", "--set", "sounds.crash.start=1"]
@@ -33,6 +36,34 @@ def test_a_run_shows_progress_and_a_summary_and_writes_under_runs(tmp_path, monk
     assert printed.out.startswith("scenario: 4 s in 41 ticks, seed 3\n")
     assert "never saw thief: outside the field of view" in printed.out
     assert (tmp_path / "runs/scenario/replay.html").exists()
+
+
+class Terminal(io.StringIO):
+    def isatty(self):
+        return True
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("duration_s", "time_s", "shown"),
+    [(40, 10, " 25%|"), (0.3, 0.1 + 0.2, "100%|"), (0, 0, "0 of 0 s")],
+    ids=["a quarter", "rounded past the end", "no time at all"],
+)
+def test_a_terminal_gets_a_bar_that_is_wiped_at_the_end(duration_s, time_s, shown):
+    terminal = Terminal()
+    with show_progress(duration_s, terminal) as progress:
+        # Longer than tqdm waits between two drawings.
+        time.sleep(0.15)
+        progress(time_s)
+    *_, last, wiped, rest = terminal.getvalue().split("\r")
+    assert shown in last
+    assert (wiped, rest) == (" " * len(last), "")
+
+
+def test_a_run_follows_the_attributes_that_a_caller_has_set(tmp_path):
+    loaded = scenario.load(written(tmp_path, GUARD, 4))
+    loaded.name, loaded.duration = "shorter", 1
+    assert loaded.run().summary().startswith("shorter: 1 s in 11 ticks")
 
 
 def test_pandas_reads_the_log_as_it_was(tmp_path):

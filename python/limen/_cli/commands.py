@@ -9,7 +9,7 @@ from pathlib import Path
 import limen
 from limen import scenario
 from limen._cli import demo
-from limen._cli.progress import Progress
+from limen._cli.progress import show_progress
 from limen.scenario._load.toml_file import parse_value
 from limen.scenario._report.folder import REPLAY, prepare_folder
 
@@ -43,17 +43,17 @@ def _override(text: str) -> tuple[str, object]:
 
 def _run(options: argparse.Namespace) -> None:
     loaded = scenario.load(options.file, dict(options.set))
-    # Before the run, which may be long.
+    # A bad folder is refused before the run, which may be long.
     folder = prepare_folder(options.out or _RUNS / Path(options.file).stem, loaded._definition)
     engine = limen.connect(options.server) if options.server else limen.Engine()
     run = _play(loaded, engine, options.seed)
-    # First, so that a reader who stops early, such as `head`, does not cost the log.
+    # Saved before printing, which fails if a reader such as `head` closes the pipe.
     run.save(folder)
     print(run.summary(), _saved_in(folder), sep="\n")
 
 
 def _play(loaded: scenario.Scenario, engine: limen.Engine, seed: int | None = None) -> scenario.Run:
-    with Progress(loaded.duration, sys.stderr) as progress:
+    with show_progress(loaded.duration, sys.stderr) as progress:
         return loaded.run(engine, seed=seed, progress=progress)
 
 

@@ -2,30 +2,36 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TextIO
 
+from tqdm import tqdm
 
-class Progress:
-    """One line that is rewritten on a terminal; elsewhere, a line for each quarter."""
+_BAR = "{percentage:3.0f}%|{bar}| {n:.0f} of {total:g} s [{remaining} left]"
+_QUARTERS = 4
 
-    def __init__(self, duration_s: float, stream: TextIO) -> None:
-        self._duration_s, self._stream = duration_s, stream
-        self._is_terminal = stream.isatty()
-        self._steps, self._shown = 100 if self._is_terminal else 4, 0
-        self._line = ""
 
-    def __call__(self, time_s: float) -> None:
-        step = int(self._steps * time_s / self._duration_s) if self._duration_s else 0
-        if step > self._shown:
-            self._shown = step
-            self._line = f"{step / self._steps:.0%}: {time_s:.0f} of {self._duration_s:g} s"
-            print(
-                self._line, end="\r" if self._is_terminal else "\n", file=self._stream, flush=True
-            )
+@contextmanager
+def show_progress(duration_s: float, stream: TextIO) -> Iterator[Callable[[float], object]]:
+    """Gives a function to call with the time of each tick."""
+    if not stream.isatty():
+        # A bar redraws itself, which would litter a log file.
+        yield _line_per_quarter(duration_s, stream)
+        return
+    with tqdm(total=duration_s, file=stream, bar_format=_BAR, leave=False) as bar:
+        yield lambda time_s: bar.update(min(time_s, duration_s) - bar.n)
 
-    def __enter__(self) -> Progress:
-        return self
 
-    def __exit__(self, *_: object) -> None:
-        if self._is_terminal:
-            print(" " * len(self._line), end="\r", file=self._stream, flush=True)
+def _line_per_quarter(duration_s: float, stream: TextIO) -> Callable[[float], None]:
+    shown = 0
+
+    def show(time_s: float) -> None:
+        nonlocal shown
+        done = int(_QUARTERS * time_s / duration_s) if duration_s else 0
+        if done > shown:
+            shown = done
+            line = f"{done / _QUARTERS:.0%}: {time_s:.0f} of {duration_s:g} s"
+            print(line, file=stream, flush=True)
+
+    return show
