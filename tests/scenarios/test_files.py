@@ -115,6 +115,24 @@ def test_every_layout_of_audiograms(tmp_path, table):
     assert guard["audiogram"] == {500: 5, 1000: 7.5, 4000: 30}
 
 
+UNICODE = [f"utf-{it}" for it in ("8", "8-sig", "16", "16-le", "16-be", "32", "32-le", "32-be")]
+WESTERN = ["Søren", "Ægir", "Äijä", "Öz", "€5"]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [*((it, [*WESTERN, "Иван", "דוד", "守衛", "🙂"]) for it in UNICODE), ("cp1252", WESTERN)],
+    ids=[*UNICODE, "cp1252"],
+)
+def test_one_name_is_enough_to_tell_the_encoding(tmp_path, encoding, names):
+    path = written(tmp_path, '[[agents]]\nfile = "guards.csv"')
+    for name in names:
+        # Files of an odd and an even length, since only the even ones could be UTF-16.
+        for end in ("", "\n"):
+            (tmp_path / "guards.csv").write_bytes(f"name,x,y\r\n{name},0,0{end}".encode(encoding))
+            assert agents_of(scenario.load(path))[0] == [name]
+
+
 def test_the_stored_version_1_is_read_whole(clean):
     names, agents, tasks = agents_of(clean)
     assert names == ["sentry", "runner", *NAMES, "cart", "lurker", "lamp", "gate", "smoke"]

@@ -16,6 +16,8 @@ def read_text(path: Path, most_bytes: int) -> str:
         data = read_bytes(path, most_bytes)
         if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
             raise InvalidInput("is a workbook or an archive, not text; save it as CSV")
+    # A detector such as charset-normalizer guesses from statistics, and misreads short files: it
+    # takes a row with a UTF-8 "Иван", or a Windows-1252 "Ægir", for UTF-16.
     try:
         text = data.decode(json.detect_encoding(data))
     except UnicodeDecodeError:
