@@ -1,6 +1,8 @@
 """`limen validate`, its human data, and the page that shows it."""
 
 import sys
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pytest
@@ -13,6 +15,38 @@ from limen._cli.validation.check import Check, Point, Tolerance
 from limen._cli.validation.figure import figure
 from limen._cli.validation.table import table
 from tests.support import ROOT, published
+
+
+class Bound(NamedTuple):
+    """How many points a row has, and the most that it may be off, in its own unit."""
+
+    points: int
+    mean: float
+    worst: float
+    misses: int
+    unseen: int = 0
+
+
+# The released errors, rounded up to three digits. They are a record of the model, not of what
+# people do. Tighten a bound when its row improves, and never loosen one.
+BOUNDS = {
+    ("Masked threshold of tones", "independent"): Bound(80, 0.65, 1.92, 0),
+    ("Absolute threshold", "input"): Bound(30, 0.725, 3.55, 2),
+    ("Loss by age", "input"): Bound(30, 0.174, 1.43, 0),
+    ("Loss by age", "independent"): Bound(30, 2.65, 11, 4),
+    ("Azimuth error by bandwidth", "fit"): Bound(12, 1.48, 4.81, 0),
+    ("Azimuth error in narrow bands", "independent"): Bound(9, 3.4, 7.23, 1),
+    ("Azimuth error by SNR", "fit"): Bound(6, 1.54, 3.27, 0),
+    ("Rise in error at 6 dB SNR", "independent"): Bound(1, 2.77, 2.77, 1),
+    ("Front-back confusions", "input"): Bound(2, 8.09, 16.1, 1),
+    ("Azimuth error with one ear", "fit"): Bound(2, 1.25, 1.62, 0),
+    ("Contrast threshold of discs", "independent"): Bound(15, 0.282, 0.621, 7),
+    ("Contrast threshold in a search", "independent"): Bound(44, 0.301, 0.476, 27, unseen=12),
+    ("Smallest detail off the gaze", "independent"): Bound(4, 0.248, 0.495, 2),
+    ("Saccade duration", "fit"): Bound(6, 2.34, 5.5, 0),
+    ("Saccade peak speed", "independent"): Bound(6, 136, 270, 6),
+    ("Looking at the partner", "input"): Bound(2, 0.196, 0.326, 0),
+}
 
 
 @pytest.fixture(scope="module")
@@ -42,6 +76,45 @@ def test_hearing_localization_and_gaze_meet_their_bounds(checks):
     ):
         assert by_name[name].misses == [], name
     assert "young" not in [point.at for point in by_name["Front-back confusions"].misses]
+
+
+def past(bound, check):
+    """The measures by which a row is worse than its bound."""
+    errors = np.abs(check.errors)
+    seen = errors[~np.isinf(errors)]
+    within = {
+        "points": len(errors) == bound.points,
+        "mean": seen.mean() <= bound.mean,
+        "worst": seen.max() <= bound.worst,
+        "misses": len(check.misses) <= bound.misses,
+        "unseen": len(errors) - len(seen) <= bound.unseen,
+    }
+    return [measure for measure, holds in within.items() if not holds]
+
+
+def test_every_row_has_a_bound(checks):
+    assert sorted((check.name, check.kind) for check in checks) == sorted(BOUNDS)
+
+
+@pytest.mark.parametrize("row", BOUNDS, ids=", ".join)
+def test_no_row_is_worse_than_its_bound(checks, row):
+    (check,) = (it for it in checks if (it.name, it.kind) == row)
+    assert past(BOUNDS[row], check) == [], table([check])
+
+
+def test_every_bound_is_tight_enough_to_catch_errors_that_grow_by_a_fiftieth(checks):
+    for check in checks:
+        points = [replace(it, model=it.human + 1.02 * (it.model - it.human)) for it in check.points]
+        found = past(BOUNDS[check.name, check.kind], replace(check, points=points))
+        assert {"mean", "worst"} <= set(found), f"{check.name} has improved: tighten its bound"
+
+
+def test_a_point_that_is_dropped_or_unseen_breaks_a_bound():
+    bound = Bound(points=3, mean=1, worst=1, misses=0)
+    assert past(bound, made_up(1, 9, 21)) == []
+    assert past(bound, made_up(1, 9)) == ["points"]
+    assert past(bound, made_up(1, 9, np.inf)) == ["misses", "unseen"]
+    assert past(bound, made_up(1, 9, np.nan)) == ["mean", "worst", "misses"]
 
 
 def test_a_point_outside_the_tolerance_on_either_side_is_a_miss():
