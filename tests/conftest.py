@@ -3,6 +3,8 @@ import pytest
 import limen
 from limen._engine.loopback import loopback_server
 
+pytest_plugins = ["pytester", "tests.no_skips_in_ci"]
+
 
 @pytest.fixture(scope="session")
 def engine():

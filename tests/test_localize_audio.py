@@ -1,6 +1,5 @@
 """The azimuth of a two-channel recording."""
 
-import os
 from pathlib import Path
 
 import h5py
@@ -23,7 +22,7 @@ STEREO = np.column_stack([NOISE, np.roll(NOISE, 10) / 2])
 def kemar():
     """The responses of both ears, by azimuth over the frontal half plane."""
     if not KEMAR.exists():
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("libmysofa1 is not installed")
+        pytest.skip("libmysofa1 is not installed")
     with h5py.File(KEMAR) as sofa:
         assert sofa["Data.SamplingRate"][0] == RATE
         places, responses = sofa["SourcePosition"][:], sofa["Data.IR"][:]
