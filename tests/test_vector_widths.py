@@ -1,6 +1,7 @@
 """The wheel picks its vector instructions at run time. Older processors, as QEMU plays them, must
 give the same bits as this one."""
 
+import os
 import pickle
 import platform
 import subprocess
@@ -55,7 +56,9 @@ def calls():
 @pytest.mark.parametrize("processor", ["Nehalem", "Haswell"], ids=["SSE4.2", "AVX2"])
 def test_every_width_gives_the_same_bits(engine, calls, processor):
     command = [program("qemu-x86_64"), "-cpu", processor, sys.executable, "-c", CHILD]
-    child = subprocess.run(command, input=pickle.dumps(calls), capture_output=True)
+    # NumPy's OpenBLAS must detect the emulated processor, even if it is told which this one is.
+    environment = {name: it for name, it in os.environ.items() if name != "OPENBLAS_CORETYPE"}
+    child = subprocess.run(command, input=pickle.dumps(calls), capture_output=True, env=environment)
     assert child.returncode == 0, child.stderr.decode()
     there = pickle.loads(child.stdout)
     here = [getattr(engine, name)(*args, **more) for name, args, more in calls]
