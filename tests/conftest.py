@@ -1,7 +1,9 @@
 import pytest
 
 import limen
-from limen._server import loopback_server
+from limen._engine.loopback import loopback_server
+
+pytest_plugins = ["pytester", "tests.no_skips_in_ci"]
 
 
 @pytest.fixture(scope="session")

@@ -11,7 +11,7 @@ import pytest
 
 import limen
 from limen import scenario
-from limen.scenario._keys import PARTS, TOP, VERSION, arguments
+from limen.scenario._load.keys import PARTS, TOP, VERSION, arguments
 from tests.scenarios.stage import GUARD, SAVED, assert_same_log, frames, track, written
 from tests.support import ROOT
 
@@ -64,8 +64,8 @@ def resaved(folder, name, form):
 
 
 def agents_of(loaded):
-    cast = loaded._cast
-    return [it.name for it in cast.things], cast.agents.rows, cast.tasks.rows
+    contents = loaded._definition.contents
+    return [it.name for it in contents.things], contents.agents.rows, contents.tasks.rows
 
 
 @pytest.fixture(scope="module")
@@ -113,6 +113,24 @@ def test_every_layout_of_audiograms(tmp_path, table):
     (tmp_path / "ears.csv").write_text(table)
     _, (guard,), _ = agents_of(scenario.load(written(tmp_path, f'{GUARD}audiogram = "ears.csv"')))
     assert guard["audiogram"] == {500: 5, 1000: 7.5, 4000: 30}
+
+
+UNICODE = [f"utf-{it}" for it in ("8", "8-sig", "16", "16-le", "16-be", "32", "32-le", "32-be")]
+WESTERN = ["Søren", "Ægir", "Äijä", "Öz", "€5"]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [*((it, [*WESTERN, "Иван", "דוד", "守衛", "🙂"]) for it in UNICODE), ("cp1252", WESTERN)],
+    ids=[*UNICODE, "cp1252"],
+)
+def test_one_name_is_enough_to_tell_the_encoding(tmp_path, encoding, names):
+    path = written(tmp_path, '[[agents]]\nfile = "guards.csv"')
+    for name in names:
+        # Files of an odd and an even length, since only the even ones could be UTF-16.
+        for end in ("", "\n"):
+            (tmp_path / "guards.csv").write_bytes(f"name,x,y\r\n{name},0,0{end}".encode(encoding))
+            assert agents_of(scenario.load(path))[0] == [name]
 
 
 def test_the_stored_version_1_is_read_whole(clean):

@@ -1,0 +1,222 @@
+"""All that a scenario puts in its level, checked and given ids."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+import limen
+from limen._base.arrays import Floats
+from limen._base.errors import is_number
+from limen._world.defaults import EYE_HEIGHT_M, WALKING_SPEED_M_S
+from limen.scenario._load import values
+from limen.scenario._load.document import NOUNS, Document
+from limen.scenario._load.keys import REACTIONS
+from limen.scenario._load.section import Section, shown, unknown
+from limen.scenario._load.table_builder import TableBuilder
+
+ANY_KIND = "*"
+NO_CARRIER = -1
+# These limits are Limen's own, and only keep out nonsense.
+_SHORTEST_INTERVAL_S = 0.001
+_SLOWEST_M_S, _FASTEST_M_S = 0.001, 1e4
+_LOWEST_EYES_M, _HIGHEST_EYES_M = 0.01, 1e4
+_LONGEST_NAME_BYTES = 256
+# The key by which a row of each part names the body that carries it.
+_CARRIER_KEYS = {"lights": "carrier", "boxes": "entity", "sounds": "emitter"}
+
+
+@dataclass(frozen=True)
+class Thing:
+    """Anything with a position. With a `carrier`, that is relative to the carrier's base."""
+
+    name: str
+    noun: str
+    position: Floats
+    forward: Floats
+    carrier: int = NO_CARRIER
+    start_s: float = 0.0
+    until_s: float = math.inf
+
+
+@dataclass(frozen=True)
+class Route:
+    """Where an agent or entity goes, from its own position on."""
+
+    points: Floats
+    loop: bool
+    speed_m_s: float
+
+
+class Interval(NamedTuple):
+    """The time from one start of a repeating sound to the next is drawn from this range."""
+
+    least_s: float
+    most_s: float
+
+
+@dataclass(frozen=True)
+class SoundSource:
+    """A sound. A steady one has no `duration_s`, and one that does not repeat has no `interval`."""
+
+    thing: Thing
+    duration_s: float | None
+    interval: Interval | None
+    scatter_m: Floats
+
+    def most_starts(self, run_s: float) -> float:
+        """How often it can start in a run of this length."""
+        span_s = max(min(self.thing.until_s, run_s) - self.thing.start_s, 0)
+        return 1 if self.interval is None else 1 + span_s / self.interval.least_s
+
+
+class Contents:
+    """The agents, entities, lights, boxes, volumes and sounds of a scenario.
+
+    A thing's id is its index in `things`, which lists them in that order, without the sounds. An
+    agent's body is the entity of the same id. A sound's id is its index in `sources`. `fixtures`
+    are the tables that go in the `Environment`.
+    """
+
+    def __init__(self, document: Document) -> None:
+        parts = document.parts
+        self.agents, self.tasks = TableBuilder(limen.Agents), TableBuilder(limen.Tasks)
+        self.entities, self.sounds = TableBuilder(limen.Entities), TableBuilder(limen.Sounds)
+        self.fixtures: dict[str, TableBuilder[Any]] = {
+            "lights": TableBuilder(limen.Lights),
+            "boxes": TableBuilder(limen.Boxes),
+            "volumes": TableBuilder(limen.Volumes),
+        }
+        self.things: list[Thing] = []
+        self.routes: list[Route] = []
+        self.sources: list[SoundSource] = []
+        self.reactions: list[dict[str, set[str]]] = []
+
+        bodies = parts["agents"] + parts["entities"]
+        _check_names([*bodies, *(row for part in self.fixtures for row in parts[part])])
+        _check_names(parts["sounds"])
+        self._body_ids = {row.text("name"): id for id, row in enumerate(bodies)}
+        audiograms = values.Audiograms()
+        for row in parts["agents"]:
+            self._add_agent(row, audiograms)
+        self._try_a_tick(parts["agents"])
+        for row in parts["entities"]:
+            self._add_body(row, "entity", 0.0)
+        for part, builder in self.fixtures.items():
+            for row in parts[part]:
+                thing, converted = self._placed(row, part)
+                if "material" in row.values:
+                    converted["material"] = values.setting(row, "material", limen.Material)
+                builder.add(row, converted)
+                self.things.append(thing)
+        for row in parts["sounds"]:
+            self._add_sound(row)
+        heard = {*self.sounds.column("kind"), ANY_KIND}
+        seen = {*self.entities.column("kind"), *self.fixtures["lights"].column("kind")}
+        for row in parts["agents"]:
+            kinds = {
+                it: _chosen(row, it, seen if it == "follow" else heard, "kind") for it in REACTIONS
+            }
+            self.reactions.append({reaction: set(it) for reaction, it in kinds.items()})
+        self.files = list(audiograms.files)
+
+    def _placed(
+        self, row: Section, part: str, height_m: float = 0.0
+    ) -> tuple[Thing, dict[str, Any]]:
+        """A thing, and those of its values that had to be converted for the library's tables."""
+        position_key = "center" if "center" in row.values else "position"
+        converted: dict[str, Any] = {position_key: values.point(row, position_key, height_m)}
+        converted["forward"] = (
+            values.point(row, "forward") if "forward" in row.values else [1, 0, 0]
+        )
+        converted["kind"] = row.text("kind", row.text("name"))
+        carrier, key = NO_CARRIER, _CARRIER_KEYS.get(part, "")
+        if key in row.values:
+            row.text(key)
+            carrier = converted[key] = self._ids(row, key)[0]
+        start_s = row.number("start", 0.0, least=0.0)
+        until_s = row.number("until", math.inf, least=start_s)
+        position, forward = np.array(converted[position_key]), np.array(converted["forward"], float)
+        thing = Thing(row.text("name"), NOUNS[part], position, forward, carrier, start_s, until_s)
+        return thing, converted
+
+    def _ids(self, row: Section, key: str) -> list[int]:
+        return [self._body_ids[it] for it in _chosen(row, key, self._body_ids, "agent or entity")]
+
+    def _add_body(self, row: Section, noun: str, height_m: float) -> dict[str, Any]:
+        thing, converted = self._placed(row, "agents" if noun == "agent" else "entities", height_m)
+        self.entities.add(row, converted)
+        self.things.append(thing)
+        # A point without a height is level with the start.
+        stops = [values.points(row, key, thing.position[2]) for key in ("route", "goal")]
+        speed_m_s = row.number("speed", WALKING_SPEED_M_S, least=_SLOWEST_M_S, most=_FASTEST_M_S)
+        self.routes.append(Route(np.vstack([thing.position, *stops]), row.flag("loop"), speed_m_s))
+        return converted
+
+    def _add_agent(self, row: Section, audiograms: values.Audiograms) -> None:
+        height_m = row.number(
+            "eye_height", EYE_HEIGHT_M, least=_LOWEST_EYES_M, most=_HIGHEST_EYES_M
+        )
+        converted = self._add_body(row, "agent", height_m)
+        if "audiogram" in row.values:
+            converted["audiogram"] = audiograms.of(row, row.text("name"))
+        self.agents.add(row, converted)
+        subjects, places = self._ids(row, "subjects"), values.points(row, "places", height_m)
+        task = {"goal": [], "eye_height": height_m, "subjects": subjects, "places": places.tolist()}
+        self.tasks.add(row, task)
+
+    def _try_a_tick(self, rows: list[Section]) -> None:
+        """The core finds keys that conflict only in a tick. Here its error can get a line."""
+        engine = limen.Engine(threads=1)
+        for id, row in enumerate(rows):
+            agent, task = self.agents.make([id], id=id), self.tasks.make([id], agent=id)
+            with row.locating_errors():
+                engine.perceive(agent, None, time=0, tasks=task)
+
+    def _add_sound(self, row: Section) -> None:
+        thing, converted = self._placed(row, "sounds")
+        spectrum = values.spectrum(row, "spectrum")
+        self.sounds.add(row, converted | {"spectrum": spectrum})
+        duration_s = row.values.get("duration", spectrum.duration)
+        if duration_s is None and "every" in row.values:
+            raise row.error("every", "a steady sound cannot repeat; give it a `duration`")
+        scatter_m = np.array(values.point(row, "scatter") if "scatter" in row.values else [0.0] * 3)
+        self.sources.append(SoundSource(thing, duration_s, _interval(row), scatter_m))
+
+
+def _check_names(rows: list[Section]) -> None:
+    origins: dict[str, str] = {}
+    for row in rows:
+        name = row.text("name")
+        if not name or len(name.encode()) > _LONGEST_NAME_BYTES:
+            raise row.error("name", f"must be 1 to {_LONGEST_NAME_BYTES} bytes long")
+        if name in origins:
+            raise row.error("name", f"{name!r} is already used at {origins[name]}")
+        origins[name] = row.origin
+
+
+def _chosen(row: Section, key: str, known: Collection[str], what: str) -> list[str]:
+    """The names under `key`, each of which must be among `known`."""
+    names = [str(it) for it in row.listed(key)]
+    for name in names:
+        if name not in known:
+            raise row.error(key, unknown(what, name, known))
+    return names
+
+
+def _interval(row: Section) -> Interval | None:
+    if "every" not in row.values:
+        return None
+    span = row.listed("every")
+    if not (
+        len(span) in (1, 2)
+        and all(map(is_number, span))
+        and _SHORTEST_INTERVAL_S <= span[0] <= span[-1]
+    ):
+        allowed = f"seconds from {_SHORTEST_INTERVAL_S:g} up, or [least, most]"
+        raise row.error("every", f"must be {allowed}, not {shown(row.values['every'])}")
+    return Interval(span[0], span[-1])
