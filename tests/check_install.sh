@@ -18,5 +18,6 @@ for source in dist/*.whl "git+file://$root"; do
     grep --quiet "<canvas" runs/demo/replay.html
     user/bin/limen run tran --set duration=10 | grep "soldier 65"
     user/bin/limen validate | grep "Hawkins & Stevens.*all 80 within"
-    rm -r runs
+    user/bin/python -I "$root/tests/manual.py" "$root/docs/tutorial.md"
+    rm -r runs guard.py gallery.obj
 done
