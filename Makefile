@@ -32,12 +32,15 @@ format: $(VENV)/.tools
 	$(BIN)/ruff format
 	$(BIN)/ruff check --fix
 
-# All that follows from the schema and the models. The baseline moves only by changes that break no
+# All that follows from the schema and the models. The baselines move only by changes that break no
 # caller.
-generate: build $(VENV)/.tools
+generate: $(VENV)/.tools
+	cargo run --locked --package limen-proto-generator
+	$(MAKE) build
 	$(BIN)/python clients/generate.py
 	$(BIN)/python docs/generate_reference.py
 	$(BIN)/python docs/generate_figures.py
+	$(BIN)/python -m tests.python_surface
 	test ! -e $(BASELINE) || buf breaking --against $(BASELINE)
 	env buf build --exclude-source-info --output $(BASELINE)
 

@@ -1,20 +1,10 @@
-//! Generates the wire types and their JSON mapping, without protoc.
+//! Generates the JSON mapping of the wire types, which is too long to commit beside them.
 
-use std::path::PathBuf;
-
-use prost::Message;
-
-fn main() -> Result<(), Box<dyn std::error::Error>> {
-    const SCHEMA: &str = "limen/v1/limen.proto";
-    println!("cargo::rerun-if-changed={SCHEMA}");
-    let descriptors = protox::compile([SCHEMA], ["."])?;
-    let encoded = descriptors.encode_to_vec();
-    std::fs::write(PathBuf::from(std::env::var("OUT_DIR")?).join("descriptors.bin"), &encoded)?;
-    prost_build::Config::new().compile_fds(descriptors)?;
+fn main() -> std::io::Result<()> {
+    println!("cargo::rerun-if-changed=generated/descriptors.binpb");
     // Zeros are written out, since a script that reads JSON has no schema to fill them in from.
     pbjson_build::Builder::new()
-        .register_descriptors(&encoded)?
+        .register_descriptors(include_bytes!("generated/descriptors.binpb"))?
         .emit_fields()
-        .build(&[".limen"])?;
-    Ok(())
+        .build(&[".limen"])
 }

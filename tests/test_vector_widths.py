@@ -53,7 +53,7 @@ def calls():
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="plays other x86-64 processors")
-@pytest.mark.parametrize("processor", ["Nehalem", "Haswell"], ids=["SSE4.2", "AVX2"])
+@pytest.mark.parametrize("processor", ["Nehalem", "Haswell"], ids=["SSE2", "AVX2"])
 def test_every_width_gives_the_same_bits(engine, calls, processor):
     command = [program("qemu-x86_64"), "-cpu", processor, sys.executable, "-c", CHILD]
     # NumPy's OpenBLAS must detect the emulated processor, even if it is told which this one is.

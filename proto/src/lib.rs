@@ -6,6 +6,8 @@
 mod calls;
 #[cfg(feature = "client")]
 mod client;
+#[cfg(feature = "grpc")]
+mod codec;
 mod messages;
 #[cfg(feature = "grpc")]
 mod status;
@@ -16,8 +18,10 @@ pub use calls::{Call, call};
 #[cfg(feature = "client")]
 pub use client::{Client, ClientSettings, Stream};
 #[cfg(feature = "grpc")]
+pub use codec::Verbatim;
+#[cfg(feature = "grpc")]
 pub use status::{Failure, shortened, to_status};
 pub use wire::Wire;
 
 /// The schema, for reflection.
-pub const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));
+pub const DESCRIPTORS: &[u8] = include_bytes!("../generated/descriptors.binpb");

@@ -2,5 +2,5 @@
 
 #![allow(missing_docs, clippy::all)]
 
-include!(concat!(env!("OUT_DIR"), "/limen.v1.rs"));
+include!("../generated/limen.v1.rs");
 include!(concat!(env!("OUT_DIR"), "/limen.v1.serde.rs"));

@@ -1,6 +1,7 @@
 //! Where calls go: to an engine in this process, or to a server.
 
 use std::num::NonZeroUsize;
+use std::pin::{Pin, pin};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -19,7 +20,7 @@ use crate::errors::Raise;
 const SIGNAL_CHECK: Duration = Duration::from_millis(100);
 const MOST_THREADS: u32 = 1024;
 
-pub enum Place {
+pub enum Target {
     Local(Engine),
     Remote(Remote),
 }
@@ -50,26 +51,30 @@ impl Remote {
         runtime: &Runtime,
         answer: impl Future<Output = Result<T, Failure>>,
     ) -> PyResult<T> {
-        let mut answer = std::pin::pin!(answer);
-        loop {
-            match runtime.block_on(async { tokio::time::timeout(SIGNAL_CHECK, &mut answer).await })
-            {
-                Ok(Err(Failure::Unavailable(cause))) => {
-                    return Err(Failure::Unavailable(format!(
-                        "no answer from {}: {cause}",
-                        self.settings.address
-                    )))
-                    .raise();
-                }
-                Ok(answer) => return answer.raise(),
-                Err(_) => Python::attach(|py| py.check_signals())?,
-            }
-        }
+        let mut outcome = Err(Failure::Unavailable(String::new()));
+        run_to_end(runtime, pin!(async { outcome = answer.await }))?;
+        outcome
+            .map_err(|failure| match failure {
+                Failure::Unavailable(cause) => Failure::Unavailable(format!(
+                    "no answer from {}: {cause}",
+                    self.settings.address
+                )),
+                other => other,
+            })
+            .raise()
     }
 }
 
+/// Ctrl-C ends the wait.
+fn run_to_end(runtime: &Runtime, mut work: Pin<&mut dyn Future<Output = ()>>) -> PyResult<()> {
+    while runtime.block_on(async { tokio::time::timeout(SIGNAL_CHECK, &mut work).await }).is_err() {
+        Python::attach(|py| py.check_signals())?;
+    }
+    Ok(())
+}
+
 #[pyclass(frozen, module = "limen._native")]
-pub struct Backend(pub Place);
+pub struct Backend(pub Target);
 
 impl Backend {
     fn run<'py, C: Call<Request: Convert, Response: Convert>>(
@@ -78,8 +83,8 @@ impl Backend {
     ) -> PyResult<Object<'py>> {
         let (py, request) = (request.py(), C::Request::from_py(request).raise()?);
         let response = py.detach(move || match &self.0 {
-            Place::Local(engine) => C::run(engine, &request).raise(),
-            Place::Remote(remote) => remote.call::<C>(request),
+            Target::Local(engine) => C::run(engine, &request).raise(),
+            Target::Remote(remote) => remote.call::<C>(request),
         });
         response?.into_py(py)
     }
@@ -98,7 +103,7 @@ impl Backend {
                 Err(invalid(format_args!("must be from 1 to {MOST_THREADS}, not {threads}")))
             }
         });
-        Ok(Self(Place::Local(Engine::new(
+        Ok(Self(Target::Local(Engine::new(
             threads.within("threads").raise()?,
             Limits::from_py(&limits).within("limits").raise()?,
         ))))
@@ -121,7 +126,7 @@ impl Backend {
         };
         let remote = Remote { settings, connection: PerProcess::default() };
         remote.connection().raise()?;
-        Ok(Self(Place::Remote(remote)))
+        Ok(Self(Target::Remote(remote)))
     }
 
     /// Takes the fields of a request, and gives those of its response.

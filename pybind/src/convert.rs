@@ -11,6 +11,10 @@ use pyo3::types::{PyBytes, PyDict, PyList, PyString};
 
 pub type Object<'py> = Bound<'py, PyAny>;
 
+/// The values of a column. It is `dyn`, so that a conversion is compiled once for a type, and not
+/// for every field of that type.
+pub type Cells<'a, T> = &'a mut dyn Iterator<Item = T>;
+
 pub trait Convert: Clone + Default + 'static {
     fn from_py(value: &Object) -> Result<Self>;
 
@@ -22,43 +26,45 @@ pub trait Convert: Clone + Default + 'static {
     }
 
     /// A column of a table.
-    fn column_into_py<'a, 'py>(
-        values: impl Iterator<Item = &'a Self>,
-        py: Python<'py>,
-    ) -> PyResult<Object<'py>> {
-        object_array(values.map(|value| value.clone().into_py(py)), py)
+    fn column_into_py<'a, 'py>(values: Cells<&'a Self>, py: Python<'py>) -> PyResult<Object<'py>> {
+        object_array(&mut values.map(|value| value.clone().into_py(py)), py)
     }
 
     /// A list that is a field of a record.
     fn list_into_py(values: Vec<Self>, py: Python<'_>) -> PyResult<Object<'_>> {
-        let items =
-            values.into_iter().map(|value| value.into_py(py)).collect::<PyResult<Vec<_>>>()?;
-        Ok(PyList::new(py, items)?.into_any())
+        object_list(&mut values.into_iter().map(|value| value.into_py(py)), py)
     }
 
     /// A column whose values may be missing.
     fn optional_column_into_py<'a, 'py>(
-        values: impl Iterator<Item = &'a Option<Self>>,
+        values: Cells<&'a Option<Self>>,
         py: Python<'py>,
     ) -> PyResult<Object<'py>> {
-        object_array(values.map(|value| value.clone().into_py(py)), py)
+        object_array(&mut values.map(|value| value.clone().into_py(py)), py)
     }
 
     /// A column that holds a list in each row.
     fn nested_column_into_py<'a, 'py>(
-        lists: impl Iterator<Item = &'a Vec<Self>>,
+        lists: Cells<&'a Vec<Self>>,
         py: Python<'py>,
     ) -> PyResult<Object<'py>> {
-        object_array(lists.map(|list| list.clone().into_py(py)), py)
+        object_array(&mut lists.map(|list| list.clone().into_py(py)), py)
     }
 }
 
 pub fn object_array<'py>(
-    items: impl Iterator<Item = PyResult<Object<'py>>>,
+    items: Cells<PyResult<Object<'py>>>,
     py: Python<'py>,
 ) -> PyResult<Object<'py>> {
     let items = items.map(|item| item.map(Bound::unbind)).collect::<PyResult<Vec<_>>>()?;
     Ok(PyArray1::from_vec(py, items).into_any())
+}
+
+pub fn object_list<'py>(
+    items: Cells<PyResult<Object<'py>>>,
+    py: Python<'py>,
+) -> PyResult<Object<'py>> {
+    Ok(PyList::new(py, items.collect::<PyResult<Vec<_>>>()?)?.into_any())
 }
 
 pub fn expected(what: &str, value: &Object) -> Error {
@@ -83,10 +89,12 @@ pub fn read_column<T: Convert>(values: &Object) -> Result<Vec<T>> {
     let is_one = values.is_instance_of::<PyString>() || values.is_instance_of::<PyDict>();
     match values.try_iter() {
         Ok(items) if !is_one => {
-            let item = |(row, item): (usize, PyResult<Object>)| {
-                item.map_err(invalid).and_then(|item| T::from_py(&item)).within_row("", row)
-            };
-            items.enumerate().map(item).collect()
+            let mut column = Vec::new();
+            for (row, item) in items.enumerate() {
+                let cell = item.map_err(invalid).and_then(|item| T::from_py(&item));
+                column.push(cell.within_row("", row)?);
+            }
+            Ok(column)
         }
         _ => Ok(vec![T::from_py(values)?]),
     }
@@ -105,10 +113,7 @@ impl<T: Convert> Convert for Option<T> {
         Some(T::column_from_py(values)?.map(|column| column.into_iter().map(Some).collect()))
     }
 
-    fn column_into_py<'a, 'py>(
-        values: impl Iterator<Item = &'a Self>,
-        py: Python<'py>,
-    ) -> PyResult<Object<'py>> {
+    fn column_into_py<'a, 'py>(values: Cells<&'a Self>, py: Python<'py>) -> PyResult<Object<'py>> {
         T::optional_column_into_py(values, py)
     }
 }
@@ -122,10 +127,7 @@ impl<T: Convert> Convert for Vec<T> {
         T::list_into_py(self, py)
     }
 
-    fn column_into_py<'a, 'py>(
-        values: impl Iterator<Item = &'a Self>,
-        py: Python<'py>,
-    ) -> PyResult<Object<'py>> {
+    fn column_into_py<'a, 'py>(values: Cells<&'a Self>, py: Python<'py>) -> PyResult<Object<'py>> {
         T::nested_column_into_py(values, py)
     }
 }
@@ -161,22 +163,16 @@ impl Convert for String {
         self.into_bound_py_any(py)
     }
 
-    fn column_into_py<'a, 'py>(
-        values: impl Iterator<Item = &'a Self>,
-        py: Python<'py>,
-    ) -> PyResult<Object<'py>> {
-        text_column(values.map(Self::as_str), py)
+    fn column_into_py<'a, 'py>(values: Cells<&'a Self>, py: Python<'py>) -> PyResult<Object<'py>> {
+        text_column(&mut values.map(Self::as_str), py)
     }
 }
 
 /// Rows with the same text share one string.
-pub fn text_column<'a, 'py>(
-    texts: impl Iterator<Item = &'a str>,
-    py: Python<'py>,
-) -> PyResult<Object<'py>> {
+pub fn text_column<'a, 'py>(texts: Cells<&'a str>, py: Python<'py>) -> PyResult<Object<'py>> {
     let (mut made, mut last) = (HashMap::new(), ("", PyString::new(py, "").into_any()));
     object_array(
-        texts.map(|text| {
+        &mut texts.map(|text| {
             // Most rows repeat the one before, which saves hashing.
             if text != last.0 {
                 let object = made.entry(text).or_insert_with(|| PyString::new(py, text).into_any());
@@ -202,10 +198,7 @@ impl Convert for Level {
         self.index().into_bound_py_any(py)
     }
 
-    fn column_into_py<'a, 'py>(
-        values: impl Iterator<Item = &'a Self>,
-        py: Python<'py>,
-    ) -> PyResult<Object<'py>> {
+    fn column_into_py<'a, 'py>(values: Cells<&'a Self>, py: Python<'py>) -> PyResult<Object<'py>> {
         Ok(PyArray1::from_iter(py, values.map(|level| level.index() as i64)).into_any())
     }
 }
@@ -222,8 +215,8 @@ macro_rules! choices {
                 Self::NAMES[self.index()].into_bound_py_any(py)
             }
 
-            fn column_into_py<'a, 'py>(values: impl Iterator<Item = &'a Self>, py: Python<'py>) -> PyResult<Object<'py>> {
-                text_column(values.map(|value| Self::NAMES[value.index()]), py)
+            fn column_into_py<'a, 'py>(values: Cells<&'a Self>, py: Python<'py>) -> PyResult<Object<'py>> {
+                text_column(&mut values.map(|value| Self::NAMES[value.index()]), py)
             }
         }
     )*};

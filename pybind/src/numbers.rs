@@ -8,7 +8,7 @@ use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 
-use crate::convert::{Convert, Object, expected, object_array};
+use crate::convert::{Cells, Convert, Object, expected, object_array};
 
 /// Whole floats up to here are exact.
 const LARGEST_EXACT_FLOAT: f64 = (1u64 << 53) as f64;
@@ -83,7 +83,7 @@ macro_rules! plain_output {
         }
 
         fn column_into_py<'a, 'py>(
-            values: impl Iterator<Item = &'a Self>,
+            values: Cells<&'a Self>,
             py: Python<'py>,
         ) -> PyResult<Object<'py>> {
             Self::list_into_py(values.copied().collect(), py)
@@ -118,13 +118,13 @@ impl Convert for f64 {
 
     /// Lists of one length make a matrix.
     fn nested_column_into_py<'a, 'py>(
-        lists: impl Iterator<Item = &'a Vec<Self>>,
+        lists: Cells<&'a Vec<Self>>,
         py: Python<'py>,
     ) -> PyResult<Object<'py>> {
         let lists: Vec<&[Self]> = lists.map(Vec::as_slice).collect();
         let width = lists.first().map_or(0, |list| list.len());
         if lists.iter().any(|list| list.len() != width) {
-            return object_array(lists.iter().map(|list| list.to_vec().into_py(py)), py);
+            return object_array(&mut lists.iter().map(|list| list.to_vec().into_py(py)), py);
         }
         Ok(PyArray1::from_vec(py, lists.concat()).reshape([lists.len(), width])?.into_any())
     }
@@ -163,7 +163,7 @@ whole_numbers! {
     u64 {}
     i64 {
         /// An id that is missing reads -1.
-        fn optional_column_into_py<'a, 'py>(values: impl Iterator<Item = &'a Option<Self>>, py: Python<'py>) -> PyResult<Object<'py>> {
+        fn optional_column_into_py<'a, 'py>(values: Cells<&'a Option<Self>>, py: Python<'py>) -> PyResult<Object<'py>> {
             Self::list_into_py(values.map(|id| id.unwrap_or(-1)).collect(), py)
         }
     }

@@ -10,61 +10,85 @@ use crate::convert::{Convert, Object, expected, unwrapped};
 use crate::errors::Raise;
 use crate::rows::{ColumnWriter, Row, Rows, bare, from_columns};
 
-/// Moves the fields of a record out of a dict, or into one.
-struct Transfer<'py, R, const READS: bool> {
+/// Moves the values of a dict into a record.
+struct RecordReader<'py, R> {
+    /// One for each field, in order.
+    values: std::vec::IntoIter<Option<Object<'py>>>,
+    record: R,
+    outcome: Result<()>,
+}
+
+impl<R, T: Convert> Visitor<R, T> for RecordReader<'_, R> {
+    fn field(&mut self, name: &'static str, _: fn(&R) -> &T, get_mut: fn(&mut R) -> &mut T) {
+        read_field(&mut self.values, name, get_mut(&mut self.record), &mut self.outcome);
+    }
+}
+
+/// Moves the fields of a record into a dict.
+struct RecordWriter<'py, R> {
     dict: Bound<'py, PyDict>,
     record: R,
-    read: Result<()>,
-    written: PyResult<()>,
+    outcome: PyResult<()>,
 }
 
-impl<R, T: Convert, const READS: bool> Visitor<R, T> for Transfer<'_, R, READS> {
-    fn field(
-        &mut self,
-        name: &'static str,
-        _: impl Fn(&R) -> &T,
-        get_mut: impl Fn(&mut R) -> &mut T,
-    ) {
-        let field = get_mut(&mut self.record);
-        if self.read.is_err() || self.written.is_err() {
-            return;
-        }
-        if !READS {
-            self.written = std::mem::take(field)
-                .into_py(self.dict.py())
-                .and_then(|value| self.dict.set_item(bare(name), value));
-        } else if let Some(value) =
-            self.dict.get_item(bare(name)).ok().flatten().filter(|value| !value.is_none())
-        {
-            self.read = T::from_py(&value).map(|value| *field = value).within(name);
-        }
+impl<R, T: Convert> Visitor<R, T> for RecordWriter<'_, R> {
+    fn field(&mut self, name: &'static str, _: fn(&R) -> &T, get_mut: fn(&mut R) -> &mut T) {
+        write_field(&self.dict, name, get_mut(&mut self.record), &mut self.outcome);
     }
 }
 
-fn from_dict<'py, R: Fields<Transfer<'py, R, true>>>(value: &Object<'py>, kind: &str) -> Result<R> {
-    let dict = value
-        .cast::<PyDict>()
-        .cloned()
-        .or_else(|_| unwrapped(value).cast_into())
-        .map_err(|_| expected(kind, value))?;
-    let is_field = |key: Object| {
-        key.extract::<&str>().is_ok_and(|key| R::FIELDS.iter().any(|field| bare(field) == key))
-    };
-    if !dict.iter().all(|(key, _)| is_field(key)) {
-        return Err(expected(kind, value));
+// These two are not inlined, so that each is compiled once for a type and not for every field.
+#[inline(never)]
+fn read_field<T: Convert>(
+    values: &mut std::vec::IntoIter<Option<Object>>,
+    name: &str,
+    field: &mut T,
+    outcome: &mut Result<()>,
+) {
+    if let (Some(Some(value)), Ok(())) = (values.next(), &outcome) {
+        *outcome = T::from_py(&value).map(|value| *field = value).within(name);
     }
-    let mut transfer = Transfer { dict, record: R::default(), read: Ok(()), written: Ok(()) };
-    R::each_field(&mut transfer);
-    transfer.read.map(|()| transfer.record)
 }
 
-fn into_dict<'py, R: Fields<Transfer<'py, R, false>>>(
+#[inline(never)]
+fn write_field<T: Convert>(
+    dict: &Bound<PyDict>,
+    name: &str,
+    field: &mut T,
+    outcome: &mut PyResult<()>,
+) {
+    if outcome.is_ok() {
+        let value = std::mem::take(field).into_py(dict.py());
+        *outcome = value.and_then(|value| dict.set_item(bare(name), value));
+    }
+}
+
+fn from_dict<'py, R: Fields<RecordReader<'py, R>>>(value: &Object<'py>, kind: &str) -> Result<R> {
+    let values = field_values(value, R::FIELDS).ok_or_else(|| expected(kind, value))?.into_iter();
+    let mut reader = RecordReader { values, record: R::default(), outcome: Ok(()) };
+    R::each_field(&mut reader);
+    reader.outcome.map(|()| reader.record)
+}
+
+/// What is given for each of `fields`, if `value` is or wraps a dict with no other keys.
+fn field_values<'py>(value: &Object<'py>, fields: &[&str]) -> Option<Vec<Option<Object<'py>>>> {
+    let dict = value.cast::<PyDict>().cloned().or_else(|_| unwrapped(value).cast_into()).ok()?;
+    let mut values = vec![None; fields.len()];
+    for (key, value) in dict {
+        let key = key.extract::<&str>().ok()?;
+        let index = fields.iter().position(|field| bare(field) == key)?;
+        values[index] = Some(value).filter(|value| !value.is_none());
+    }
+    Some(values)
+}
+
+fn into_dict<'py, R: Fields<RecordWriter<'py, R>>>(
     record: R,
     py: Python<'py>,
 ) -> PyResult<Object<'py>> {
-    let mut transfer = Transfer { dict: PyDict::new(py), record, read: Ok(()), written: Ok(()) };
-    R::each_field(&mut transfer);
-    transfer.written.map(|()| transfer.dict.into_any())
+    let mut writer = RecordWriter { dict: PyDict::new(py), record, outcome: Ok(()) };
+    R::each_field(&mut writer);
+    writer.outcome.map(|()| writer.dict.into_any())
 }
 
 /// Where one record is wanted, a table of one row will do.

@@ -8,7 +8,7 @@ use pyo3::exceptions::{PyAttributeError, PyIndexError};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList};
 
-use crate::convert::{Convert, Object, read_column, unwrapped};
+use crate::convert::{Convert, Object, object_list, read_column, unwrapped};
 
 /// A record type that makes tables.
 pub trait Row: Convert + Record + Send + Sync {
@@ -22,8 +22,8 @@ trait Table: Any + Send + Sync {
     fn len(&self) -> usize;
     fn names(&self) -> &'static [&'static str];
     fn column<'py>(&self, name: &str, py: Python<'py>) -> Option<PyResult<Object<'py>>>;
-    fn take(&self, places: &[usize]) -> Option<Rows>;
-    fn dicts<'py>(&self, py: Python<'py>) -> PyResult<Vec<Object<'py>>>;
+    fn take(&self, indices: &[usize]) -> Option<Rows>;
+    fn dicts<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>>;
 }
 
 impl<R: Row> Table for Vec<R> {
@@ -43,16 +43,16 @@ impl<R: Row> Table for Vec<R> {
         R::column(self, name, py)
     }
 
-    fn take(&self, places: &[usize]) -> Option<Rows> {
-        places
+    fn take(&self, indices: &[usize]) -> Option<Rows> {
+        indices
             .iter()
-            .map(|&place| self.get(place).cloned())
+            .map(|&index| self.get(index).cloned())
             .collect::<Option<Self>>()
             .map(Rows::new)
     }
 
-    fn dicts<'py>(&self, py: Python<'py>) -> PyResult<Vec<Object<'py>>> {
-        self.iter().map(|row| row.clone().into_py(py)).collect()
+    fn dicts<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        object_list(&mut self.iter().map(|row| row.clone().into_py(py)), py)
     }
 }
 
@@ -82,7 +82,12 @@ impl Rows {
 
 /// A field's name as Python knows it.
 pub fn bare(name: &str) -> &str {
-    name.trim_start_matches("r#")
+    name.strip_prefix("r#").unwrap_or(name)
+}
+
+/// The value of a field, unless it is missing or None.
+fn given<'py>(dict: &Bound<'py, PyDict>, name: &str) -> Option<Object<'py>> {
+    dict.get_item(bare(name)).ok().flatten().filter(|value| !value.is_none())
 }
 
 #[pymethods]
@@ -99,8 +104,8 @@ impl Rows {
         self.0.column(name, py).unwrap_or_else(|| Err(PyAttributeError::new_err(name.to_owned())))
     }
 
-    fn take(&self, places: Vec<usize>) -> PyResult<Self> {
-        self.0.take(&places).ok_or_else(|| PyIndexError::new_err("no such row"))
+    fn take(&self, indices: Vec<usize>) -> PyResult<Self> {
+        self.0.take(&indices).ok_or_else(|| PyIndexError::new_err("no such row"))
     }
 
     fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Object<'py>, Object<'py>)> {
@@ -117,9 +122,9 @@ pub struct ColumnWriter<'a, 'py, R> {
 }
 
 impl<R, T: Convert> Visitor<R, T> for ColumnWriter<'_, '_, R> {
-    fn field(&mut self, name: &'static str, get: impl Fn(&R) -> &T, _: impl Fn(&mut R) -> &mut T) {
+    fn field(&mut self, name: &'static str, get: fn(&R) -> &T, _: fn(&mut R) -> &mut T) {
         if bare(name) == self.name {
-            self.column = Some(T::column_into_py(self.rows.iter().map(get), self.py));
+            self.column = Some(T::column_into_py(&mut self.rows.iter().map(get), self.py));
         }
     }
 }
@@ -133,22 +138,19 @@ pub struct ColumnReader<'py, R> {
 }
 
 impl<R: Clone + Default, T: Convert> Visitor<R, T> for ColumnReader<'_, R> {
-    fn field(
-        &mut self,
-        name: &'static str,
-        get: impl Fn(&R) -> &T,
-        get_mut: impl Fn(&mut R) -> &mut T,
-    ) {
-        let given =
-            self.columns.get_item(bare(name)).ok().flatten().filter(|values| !values.is_none());
-        if let (Some(values), Ok(())) = (given, &self.outcome) {
-            let or_default = |cell: Option<T>| cell.unwrap_or_else(|| get(&R::default()).clone());
-            self.outcome = read_column(&values)
-                .map(|cells| cells.into_iter().map(or_default).collect())
-                .and_then(|column| self.fill(name, column, get_mut))
-                .within(name);
+    fn field(&mut self, name: &'static str, get: fn(&R) -> &T, get_mut: fn(&mut R) -> &mut T) {
+        if let (Some(values), Ok(())) = (given(&self.columns, name), &self.outcome) {
+            let column = read_cells(&values, &|| get(&R::default()).clone());
+            self.outcome = column.and_then(|column| self.fill(name, column, get_mut)).within(name);
         }
     }
+}
+
+/// A column in which None stands for the `default`.
+#[inline(never)]
+fn read_cells<T: Convert>(values: &Object, default: &dyn Fn() -> T) -> Result<Vec<T>> {
+    let cells = read_column::<Option<T>>(values)?;
+    Ok(cells.into_iter().map(|cell| cell.unwrap_or_else(default)).collect())
 }
 
 impl<R: Clone> ColumnReader<'_, R> {
@@ -156,26 +158,30 @@ impl<R: Clone> ColumnReader<'_, R> {
         &mut self,
         name: &'static str,
         column: Vec<T>,
-        get_mut: impl Fn(&mut R) -> &mut T,
+        get_mut: fn(&mut R) -> &mut T,
     ) -> Result<()> {
         if let [value] = column.as_slice() {
             self.rows.iter_mut().for_each(|row| *get_mut(row) = value.clone());
             return Ok(());
         }
+        self.resize(name, column.len())?;
+        self.rows.iter_mut().zip(column).for_each(|(row, value)| *get_mut(row) = value);
+        Ok(())
+    }
+
+    /// The first column of more than one value says how many rows there are.
+    #[inline(never)]
+    fn resize(&mut self, name: &'static str, count: usize) -> Result<()> {
         match self.sized_by {
-            None => {
-                (self.rows, self.sized_by) = (vec![self.rows[0].clone(); column.len()], Some(name))
-            }
-            Some(other) if column.len() != self.rows.len() => {
+            None => (self.rows, self.sized_by) = (vec![self.rows[0].clone(); count], Some(name)),
+            Some(other) if count != self.rows.len() => {
                 return Err(invalid(format_args!(
-                    "has {} rows, but {other} has {}",
-                    column.len(),
+                    "has {count} rows, but {other} has {}",
                     self.rows.len()
                 )));
             }
             Some(_) => {}
         }
-        self.rows.iter_mut().zip(column).for_each(|(row, value)| *get_mut(row) = value);
         Ok(())
     }
 }

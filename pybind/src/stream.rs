@@ -6,7 +6,7 @@ use limen_core::{PerceiveRequest, PerceiveResponse};
 use limen_proto::Stream;
 use pyo3::prelude::*;
 
-use crate::backend::{Backend, Place};
+use crate::backend::{Backend, Target};
 use crate::convert::{Convert, Object};
 use crate::errors::Raise;
 
@@ -27,19 +27,19 @@ impl Kept {
 
     fn tick(
         &mut self,
-        place: &Place,
+        target: &Target,
         request: PerceiveRequest,
         checkpoint: bool,
     ) -> PyResult<PerceiveResponse> {
-        match place {
-            Place::Local(engine) => {
+        match target {
+            Target::Local(engine) => {
                 let mut response = engine.advance(&mut self.local, &request).raise()?;
                 if checkpoint {
                     response.state = self.local.state();
                 }
                 Ok(response)
             }
-            Place::Remote(remote) => {
+            Target::Remote(remote) => {
                 self.leave_inherited_stream();
                 let connection = remote.connection().raise()?;
                 let (client, runtime) = &*connection;

@@ -7,10 +7,11 @@ use axum::{Extension, Router};
 use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
 use hyper_util::server::conn::auto::Builder;
 use hyper_util::service::TowerToHyperService;
-use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::time::timeout;
 use tokio_rustls::TlsAcceptor;
+use tokio_rustls::server::TlsStream;
+use tokio_util::either::Either;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 use tower_layer::Layer;
@@ -27,6 +28,9 @@ const PING_INTERVAL: Duration = Duration::from_secs(60);
 const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
 /// Above the limits on calls, so that overload is refused rather than queued in the client.
 const SPARE_HTTP2_STREAMS: u32 = 1024;
+
+/// One type for both, so that hyper is compiled once.
+type Socket = Either<TcpStream, TlsStream<TcpStream>>;
 
 #[derive(Clone)]
 struct Http {
@@ -92,17 +96,13 @@ impl Http {
         let spoken = timeout(GREETING_TIMEOUT, socket.peek(&mut first_byte));
         let Some(spoken) = self.draining.run_until_cancelled(spoken).await else { return Ok(()) };
         spoken??;
-        let Some(tls) = &self.tls else { return self.converse(socket, None).await };
+        let Some(tls) = &self.tls else { return self.converse(Either::Left(socket), None).await };
         let socket = timeout(GREETING_TIMEOUT, tls.accept(socket)).await??;
         let certified = socket.get_ref().1.peer_certificates().map(|_| Certified);
-        self.converse(socket, certified).await
+        self.converse(Either::Right(socket), certified).await
     }
 
-    async fn converse(
-        &self,
-        socket: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
-        certified: Option<Certified>,
-    ) -> Result<(), AnyError> {
+    async fn converse(&self, socket: Socket, certified: Option<Certified>) -> Result<(), AnyError> {
         let router = TowerToHyperService::new(Extension(certified).layer(self.router.clone()));
         let mut connection = pin!(self.builder.serve_connection(TokioIo::new(socket), router));
         if let Some(ended) = self.draining.run_until_cancelled(connection.as_mut()).await {

@@ -8,38 +8,16 @@ use axum::body::{Body, Bytes};
 use axum::extract::Request;
 use axum::response::Response;
 use futures_util::{Stream, stream};
-use limen_proto::Call;
+use limen_proto::{Call, Verbatim};
 use prost::Message;
-use prost::bytes::{Buf, BufMut};
-use tonic::codec::{DecodeBuf, Decoder, EncodeBody, EncodeBuf, Encoder};
+use tonic::codec::EncodeBody;
 use tonic::{Code, Status, Streaming};
 
 use crate::admission::{Seat, too_long};
 use crate::compute::compute;
 use crate::protocol::Protocol;
 use crate::rows;
-use crate::service::Service;
-
-struct Verbatim;
-
-impl Encoder for Verbatim {
-    type Item = Vec<u8>;
-    type Error = Status;
-
-    fn encode(&mut self, message: Vec<u8>, buffer: &mut EncodeBuf) -> Result<(), Status> {
-        buffer.put_slice(&message);
-        Ok(())
-    }
-}
-
-impl Decoder for Verbatim {
-    type Item = Bytes;
-    type Error = Status;
-
-    fn decode(&mut self, buffer: &mut DecodeBuf) -> Result<Option<Bytes>, Status> {
-        Ok(Some(buffer.copy_to_bytes(buffer.remaining())))
-    }
-}
+use crate::service::{Answer, Service};
 
 /// The messages of a request, not yet decoded.
 pub struct Incoming {
@@ -83,8 +61,13 @@ pub fn respond(messages: impl Stream<Item = Result<Vec<u8>, Status>> + Send + 's
     response
 }
 
-pub async fn unary<C: Call>(
-    name: &'static str,
+/// `name` is that of the request's message.
+pub fn answer<C: Call>(service: &Service, name: &str, request: Bytes) -> Result<Vec<u8>, Status> {
+    Ok(service.answer::<C>(decode(service, name, request)?)?.encode_to_vec())
+}
+
+pub async fn unary(
+    answer: Answer,
     Extension(seat): Extension<Arc<Seat>>,
     request: Request,
 ) -> Response {
@@ -92,10 +75,7 @@ pub async fn unary<C: Call>(
         let bytes = Incoming::new(&seat.route.service, request).next().await?;
         let bytes =
             bytes.ok_or_else(|| Status::invalid_argument("the request holds no message"))?;
-        compute(&seat, move |service| {
-            Ok(service.answer::<C>(decode(service, name, bytes)?)?.encode_to_vec())
-        })
-        .await
+        compute(&seat, move |service| answer(service, bytes)).await
     };
     match exchange.await {
         Ok(reply) => respond(stream::iter([Ok(reply)])),

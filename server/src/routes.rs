@@ -19,30 +19,47 @@ use crate::admission;
 use crate::auth::{self, Auth};
 use crate::error::AnyError;
 use crate::protocol::{Protocol, json_refusal};
-use crate::service::{Route, Service};
+use crate::service::{Answer, Route, Service};
 use crate::{conversation, grpc, json, observation};
 
 const SERVICE: &str = "limen.v1.Perception";
 const PREFLIGHT_LIFETIME: Duration = Duration::from_secs(3600);
 
+/// A call of the service, under both its paths.
+struct UnaryCall {
+    name: &'static str,
+    grpc_path: &'static str,
+    json_path: &'static str,
+    protobuf: Answer,
+    json: Answer,
+}
+
+macro_rules! unary_calls {
+    ($($name:ident $method:ident($core:ident, $request:ident) -> $response:ident $(, $scenes:ident)?;)*) => {
+        &[$(UnaryCall {
+            name: stringify!($name),
+            grpc_path: call::$name::PATH,
+            json_path: concat!("/v1/", stringify!($method)),
+            protobuf: |service, bytes| grpc::answer::<call::$name>(service, stringify!($request), bytes),
+            json: json::answer::<call::$name>,
+        }),*]
+    };
+}
+
+const UNARY_CALLS: &[UnaryCall] = each_call!(unary_calls);
+
 pub async fn router(service: &Arc<Service>, auth: Auth) -> Result<Router, AnyError> {
     let auth = Arc::new(auth);
     let (mut grpc_routes, mut json_routes) =
         (standard_services(service, &auth).await?, Router::new());
-    macro_rules! add {
-        ($($name:ident $method:ident($core:ident, $request:ident) -> $response:ident $(, $scenes:ident)?;)*) => {
-            $(
-                let route = Route { service: Arc::clone(service), call: stringify!($name), is_stream: false };
-                let handler = post(|seat, request| grpc::unary::<call::$name>(stringify!($request), seat, request));
-                grpc_routes = grpc_routes.route(call::$name::PATH, guard(route.clone(), &auth, handler));
-                let handler = guard(route, &auth, post(json::unary::<call::$name>));
-                json_routes = json_routes.route(concat!("/v1/", stringify!($method)), handler);
-            )*
-            const KNOWN: &str = concat!("no such route; POST to one of", $(" /v1/", stringify!($method)),*);
-            json_routes = json_routes.route("/v1/{*rest}", any(async || json_refusal(&Status::not_found(KNOWN))));
-        };
+    for UnaryCall { name, grpc_path, json_path, protobuf, json } in UNARY_CALLS {
+        let route = Route { service: Arc::clone(service), call: name, is_stream: false };
+        let handler = post(|seat, request| grpc::unary(*protobuf, seat, request));
+        grpc_routes = grpc_routes.route(grpc_path, guard(route.clone(), &auth, handler));
+        let handler = post(|seat, body| json::unary(*json, seat, body));
+        json_routes = json_routes.route(json_path, guard(route, &auth, handler));
     }
-    each_call!(add);
+    json_routes = json_routes.route("/v1/{*rest}", any(no_such_route));
     let route = Route { service: Arc::clone(service), call: "PerceiveStream", is_stream: true };
     let path = format!("/{SERVICE}/{}", route.call);
     grpc_routes = grpc_routes.route(&path, guard(route, &auth, post(conversation::open)));
@@ -98,4 +115,9 @@ fn guard(route: Route, auth: &Arc<Auth>, handler: MethodRouter) -> MethodRouter 
 async fn metrics_page(State(service): State<Arc<Service>>) -> impl IntoResponse {
     let content_type = "application/openmetrics-text; version=1.0.0; charset=utf-8";
     ([(header::CONTENT_TYPE, content_type)], service.metrics.text())
+}
+
+async fn no_such_route() -> impl IntoResponse {
+    let paths: Vec<&str> = UNARY_CALLS.iter().map(|call| call.json_path).collect();
+    json_refusal(&Status::not_found(format!("no such route; POST to one of {}", paths.join(" "))))
 }

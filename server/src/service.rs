@@ -6,6 +6,7 @@ use std::sync::Arc;
 use limen_core::{Engine, Limits};
 use limen_proto::{Call, Wire, to_status};
 use prometheus_client::metrics::gauge::Gauge;
+use prost::bytes::Bytes;
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 use tonic::Status;
@@ -21,6 +22,10 @@ pub struct Room {
     pub size: u32,
     pub occupied: Gauge,
 }
+
+/// One call in one protocol, from the bytes of a request to those of its reply. Handlers take it as
+/// a pointer, so that they are compiled once for all calls.
+pub type Answer = fn(&Service, Bytes) -> Result<Vec<u8>, Status>;
 
 pub struct Service {
     pub options: Options,

@@ -98,7 +98,7 @@ impl<'a> PathFinder<'a, '_> {
         let (mut holders, mut blocked_at) = (Vec::new(), Vec::new());
         // There is no way round a box that holds one end.
         colliders.each_box_near(
-            || line.bounds(),
+            || Bounds::of_segment(&line),
             |placed_box| {
                 let crossed = passes_through(&placed_box.shape, &line);
                 if placed_box.shape.holds(line.from) || placed_box.shape.holds(line.to) {

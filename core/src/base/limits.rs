@@ -38,8 +38,8 @@ impl Limits {
             fn field(
                 &mut self,
                 name: &'static str,
-                _: impl Fn(&Limits) -> &u64,
-                get_mut: impl Fn(&mut Limits) -> &mut u64,
+                _: fn(&Limits) -> &u64,
+                get_mut: fn(&mut Limits) -> &mut u64,
             ) {
                 if name == self.1 {
                     *get_mut(self.0) = self.2;

@@ -16,13 +16,8 @@ pub trait Record: Default {
 
 /// Visits the fields of type `T` in a record `R`.
 pub trait Visitor<R, T> {
-    /// Called once per field.
-    fn field(
-        &mut self,
-        name: &'static str,
-        get: impl Fn(&R) -> &T,
-        get_mut: impl Fn(&mut R) -> &mut T,
-    );
+    /// Called once per field. The accessors are pointers, so that fields of one type share their code.
+    fn field(&mut self, name: &'static str, get: fn(&R) -> &T, get_mut: fn(&mut R) -> &mut T);
 }
 
 /// A record whose every field type `V` can visit.

@@ -1,5 +1,7 @@
 //! What values the fields of a request may take.
 
+use std::cmp::Ordering;
+
 use super::error::{Result, Within, invalid};
 use super::reflect::Record;
 
@@ -127,14 +129,26 @@ pub fn sorted_by_unique<'a, T, K: PartialOrd>(
     field: &str,
     key: impl Fn(&'a T) -> K,
 ) -> Result<Vec<&'a T>> {
-    let mut order: Vec<usize> = (0..rows.len()).collect();
-    order.sort_by(|&a, &b| {
-        key(&rows[a]).partial_cmp(&key(&rows[b])).unwrap_or(std::cmp::Ordering::Equal)
-    });
-    if let Some(pair) = order.windows(2).find(|pair| key(&rows[pair[0]]) == key(&rows[pair[1]])) {
+    let compare = |a: usize, b: usize| key(&rows[a]).partial_cmp(&key(&rows[b]));
+    let order = unique_order(rows.len(), &compare, list, field)?;
+    Ok(order.into_iter().map(|row| &rows[row]).collect())
+}
+
+/// It is not generic, so that the sort is compiled once.
+fn unique_order(
+    count: usize,
+    compare: &dyn Fn(usize, usize) -> Option<Ordering>,
+    list: &str,
+    field: &str,
+) -> Result<Vec<usize>> {
+    let mut order: Vec<usize> = (0..count).collect();
+    order.sort_by(|&a, &b| compare(a, b).unwrap_or(Ordering::Equal));
+    if let Some(pair) =
+        order.windows(2).find(|pair| compare(pair[0], pair[1]) == Some(Ordering::Equal))
+    {
         let problem =
             invalid(format_args!("duplicate of {list}[{}]; each must be unique", pair[0]));
         return Err(problem).within(field).within_row(list, pair[1]);
     }
-    Ok(order.into_iter().map(|row| &rows[row]).collect())
+    Ok(order)
 }

@@ -22,6 +22,10 @@ impl Bounds {
         points.fold(Self::EMPTY, |all, point| all.union(&Self { low: point, high: point }))
     }
 
+    pub fn of_segment(segment: &Segment) -> Self {
+        Self::of([segment.from, segment.to].into_iter())
+    }
+
     pub fn union(&self, other: &Self) -> Self {
         Self { low: self.low.inf(&other.low), high: self.high.sup(&other.high) }
     }

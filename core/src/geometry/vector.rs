@@ -1,7 +1,5 @@
 //! Vectors, segments, orientations and angles.
 
-use super::bounds::Bounds;
-
 /// A margin that covers rounding, so that a search or a cull never decides a result.
 pub const ROUNDING_M: f64 = 1e-6;
 
@@ -16,10 +14,6 @@ pub struct Segment {
 impl Segment {
     pub fn span(&self) -> Vec3 {
         self.to - self.from
-    }
-
-    pub fn bounds(&self) -> Bounds {
-        Bounds::of([self.from, self.to].into_iter())
     }
 
     /// The point a share `t` of the way along.

@@ -82,6 +82,7 @@ pub fn each_heard<R: Send>(
     context.agent_rows(&agents, work, |index, scratch: &mut HearingScratch, rows| {
         let listener = Listener::new(agents[index], request.frame, soundscape.air());
         let options = ListenOptions { explain: request.explain, now_s: None, concerns: &|_| true };
-        soundscape.listen(&scenes, &listener, &options, scratch, |heard| rows.push(row(&heard)));
+        soundscape
+            .listen(&scenes, &listener, &options, scratch, &mut |heard| rows.push(row(&heard)));
     })
 }

@@ -174,7 +174,7 @@ impl<'a> Soundscape<'a> {
         listener: &Listener,
         options: &ListenOptions,
         scratch: &mut HearingScratch<'a>,
-        mut report: impl FnMut(Heard),
+        report: &mut dyn FnMut(Heard),
     ) {
         let HearingScratch { candidates, walls, paths, incoming, detector } = scratch;
         let ListenOptions { explain, now_s, concerns } = *options;

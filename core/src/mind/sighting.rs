@@ -26,10 +26,9 @@ pub fn remember_sight<'m>(
     };
     let held =
         |name: &String| known.and_then(|track| track.attributes.iter().find(|it| it.name == *name));
-    let news = entity
-        .attributes
-        .iter()
-        .filter(|it| revealed >= it.level && held(&it.name).is_none_or(|known| known.value != it.value));
+    let news = entity.attributes.iter().filter(|it| {
+        revealed >= it.level && held(&it.name).is_none_or(|known| known.value != it.value)
+    });
     let changed: Vec<&Attribute> = news.clone().filter(|it| held(&it.name).is_some()).collect();
     let position = tick.frame.vector_in(entity.position);
     let fresh = Track {

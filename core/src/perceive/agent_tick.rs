@@ -124,7 +124,7 @@ impl<'a, 'm> Stages<'a, 'm> {
         let eased = |entity| self.awareness.eased_luck(entity, luck(entity));
         let viewpoint = Viewpoint { view: self.surroundings.view, eye };
         glimpses.clear();
-        each_look(viewpoint, explain, eased, sight, |look| match look.level {
+        each_look(viewpoint, explain, &eased, sight, &mut |look| match look.level {
             Level::Unseen => self.reply.seen.push(look.row(eye, tick.frame)),
             _ => {
                 let luck = luck(look.target.entity.id);
@@ -182,7 +182,7 @@ impl<'a, 'm> Stages<'a, 'm> {
                 &listener,
                 &options,
                 &mut self.scratch.hearing,
-                |heard| {
+                &mut |heard| {
                     audition.hear(&heard, self.sounds, self.memory, tick, &mut self.reply.events)
                 },
             );

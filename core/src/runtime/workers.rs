@@ -3,7 +3,7 @@
 //! The constants are Limen's own.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, TryLockError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
 
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -35,6 +35,34 @@ struct Pool {
     taken: Mutex<()>,
 }
 
+/// One call's use of the pool.
+struct Turn<'a> {
+    threads: &'a ThreadPool,
+    _taken: MutexGuard<'a, ()>,
+}
+
+impl Pool {
+    fn take(&self) -> Option<Turn<'_>> {
+        let taken = match self.taken.try_lock() {
+            Ok(taken) => taken,
+            // A cancelled call unwinds, which does the pool no harm.
+            Err(TryLockError::Poisoned(taken)) => taken.into_inner(),
+            Err(TryLockError::WouldBlock) => return None,
+        };
+        Some(Turn { threads: &self.threads, _taken: taken })
+    }
+}
+
+/// Runs `job` on each number below `count`. It is not generic, so that rayon is compiled once.
+fn run_each(turn: Option<Turn>, count: usize, job: &(dyn Fn(usize) + Sync)) {
+    let cancellation = Cancellation::current();
+    let run = |n| under(cancellation.as_ref(), || job(n));
+    match &turn {
+        Some(turn) => turn.threads.install(|| (0..count).into_par_iter().for_each(run)),
+        None => (0..count).for_each(run),
+    }
+}
+
 impl Workers {
     /// With at most this many threads.
     pub fn new(threads: usize) -> Self {
@@ -58,28 +86,25 @@ impl Workers {
         work: u64,
         job: impl Fn(usize, &[T]) -> R + Sync,
     ) -> Vec<R> {
+        if items.is_empty() {
+            return vec![job(0, items)];
+        }
         let shared = self.threads > 1 && items.len() > 1 && work >= SMALLEST_SHARED_WORK;
-        let cancellation = Cancellation::current();
-        let fewest_pieces = match cancellation {
-            Some(_) => work.div_ceil(LARGEST_CANCELLABLE_WORK).max(1) as usize,
+        let pool = shared.then(|| self.pool()).flatten();
+        let turn = pool.as_deref().and_then(Pool::take);
+        let fewest_pieces = match Cancellation::current() {
+            Some(_) => work.div_ceil(LARGEST_CANCELLABLE_WORK) as usize,
             None => 1,
         };
-        let size = |pieces: usize| items.len().div_ceil(pieces.max(fewest_pieces));
-        let run = |size: usize, (n, piece): (usize, &[T])| {
-            under(cancellation.as_ref(), || job(n * size, piece))
-        };
-        if let Some(pool) = shared.then(|| self.pool()).flatten()
-            && let turn = pool.taken.try_lock()
-            && !matches!(turn, Err(TryLockError::WouldBlock))
-        {
-            let size = size(self.threads * PIECES_PER_THREAD);
-            let pieces = items.par_chunks(size).enumerate();
-            return pool.threads.install(|| pieces.map(|piece| run(size, piece)).collect());
-        }
-        match size(1) {
-            0 => vec![job(0, items)],
-            size => items.chunks(size).enumerate().map(|piece| run(size, piece)).collect(),
-        }
+        let wanted_pieces = if turn.is_some() { self.threads * PIECES_PER_THREAD } else { 1 };
+        let size = items.len().div_ceil(wanted_pieces.max(fewest_pieces));
+        // Each slot is filled once, by the one thread that has its piece.
+        let slots: Vec<Mutex<Option<R>>> = items.chunks(size).map(|_| Mutex::new(None)).collect();
+        run_each(turn, slots.len(), &|n| {
+            let result = job(n * size, &items[n * size..items.len().min((n + 1) * size)]);
+            *slots[n].lock().unwrap_or_else(PoisonError::into_inner) = Some(result);
+        });
+        slots.into_iter().filter_map(|slot| slot.into_inner().ok()?).collect()
     }
 
     /// What `job` gives for each number in `order`, by rising number. `order` lists every number

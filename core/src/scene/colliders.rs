@@ -129,7 +129,7 @@ impl<'a> Colliders<'a> {
 
     pub fn each_box_crossed(&self, segment: &Segment, mut visit: impl FnMut(&'a PlacedBox)) {
         self.each_box_near(
-            || segment.bounds(),
+            || Bounds::of_segment(segment),
             |placed_box| {
                 if passes_through(&placed_box.shape, segment) {
                     visit(placed_box);

@@ -25,7 +25,7 @@ trait Feed: Sized {
 struct Feeder<'a, R>(&'a R, &'a mut Sha256);
 
 impl<R, T: Feed> Visitor<R, T> for Feeder<'_, R> {
-    fn field(&mut self, _: &'static str, get: impl Fn(&R) -> &T, _: impl Fn(&mut R) -> &mut T) {
+    fn field(&mut self, _: &'static str, get: fn(&R) -> &T, _: fn(&mut R) -> &mut T) {
         get(self.0).feed(self.1);
     }
 }

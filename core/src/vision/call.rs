@@ -43,9 +43,9 @@ pub fn see(request: &SeeRequest, context: &Context) -> Result<SeeResponse> {
             each_look(
                 Viewpoint { view: &view, eye: &eye },
                 explain,
-                |entity| luck(seed, agent.id, entity),
+                &|entity| luck(seed, agent.id, entity),
                 scratch,
-                |look| rows.push(look.row(&eye, frame)),
+                &mut |look| rows.push(look.row(&eye, frame)),
             );
         })?;
     Ok(SeeResponse { sightings })
@@ -61,20 +61,20 @@ pub struct SightScratch<'a> {
 pub fn each_look<'a>(
     viewpoint: Viewpoint<'a, '_>,
     explain: bool,
-    luck: impl Fn(i64) -> f64,
+    luck: &dyn Fn(i64) -> f64,
     scratch: &mut SightScratch<'a>,
-    mut report: impl FnMut(Look<'a>),
+    report: &mut dyn FnMut(Look<'a>),
 ) {
     let Viewpoint { view, eye } = viewpoint;
     let SightScratch { candidates, occluders } = scratch;
     if explain {
         candidates.take_all(view, eye);
     } else {
-        candidates.take_likely(view, eye, &luck);
+        candidates.take_likely(view, eye, luck);
     }
     for &Candidate { index, blocked } in &candidates.entries {
         let pair = SightPair::new(view, eye, &view.targets[index as usize]);
-        if let Some(look) = pair.look(blocked, explain, &luck, occluders) {
+        if let Some(look) = pair.look(blocked, explain, luck, occluders) {
             report(look);
         }
     }

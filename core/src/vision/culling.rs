@@ -42,7 +42,7 @@ impl Candidates {
     }
 
     /// Leaves out only targets that are sure to go unseen.
-    pub fn take_likely(&mut self, view: &View, eye: &Eye, luck: &impl Fn(i64) -> f64) {
+    pub fn take_likely(&mut self, view: &View, eye: &Eye, luck: &dyn Fn(i64) -> f64) {
         let (proxies, range_m) = (view.proxies.get(eye.agent.world), eye.range_m + ROUNDING_M);
         self.entries.clear();
         let may_count = |bounds: &Bounds| {
@@ -71,7 +71,7 @@ impl Candidates {
 
     /// Empties the batch.
     #[inline(never)]
-    fn cull_batch(&mut self, view: &View, eye: &Eye, luck: &impl Fn(i64) -> f64) {
+    fn cull_batch(&mut self, view: &View, eye: &Eye, luck: &dyn Fn(i64) -> f64) {
         self.batch.close();
         while let Some(nearest) = self.batch.take_nearest() {
             let index = self.indices[nearest];

@@ -70,7 +70,7 @@ impl<'a, 'e> SightPair<'a, 'e> {
 
     /// Whether it would go unseen even with nothing in the way. Each factor is taken at its best.
     #[inline]
-    pub fn is_hopeless(&self, luck: impl Fn(i64) -> f64) -> bool {
+    pub fn is_hopeless(&self, luck: &dyn Fn(i64) -> f64) -> bool {
         let Self { eye: Eye { agent, gaze, .. }, target, .. } = *self;
         if target.lamp.is_some() || self.distance_m < 2.0 * target.radius_m {
             return false;
@@ -94,7 +94,7 @@ impl<'a, 'e> SightPair<'a, 'e> {
         &self,
         blocked: Option<u64>,
         explain: bool,
-        luck: impl Fn(i64) -> f64,
+        luck: &dyn Fn(i64) -> f64,
         occluders: &mut OccluderSet<'a>,
     ) -> Option<Look<'a>> {
         let Self { eye, target, distance_m, .. } = *self;

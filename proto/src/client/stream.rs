@@ -3,12 +3,15 @@
 
 use limen_core::reflect::Record;
 use limen_core::{Error, PerceiveRequest, PerceiveResponse};
+use prost::Message;
+use prost::bytes::Bytes;
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 use tokio_stream::wrappers::UnboundedReceiverStream;
 use tonic::codegen::http::uri::PathAndQuery;
 use tonic::{Status, Streaming};
 
-use super::unary::Client;
+use super::unary::{Client, decode};
+use crate::codec::Verbatim;
 use crate::status::Failure;
 use crate::v1::{PerceiveStreamRequest, PerceiveStreamResponse};
 use crate::wire::Wire;
@@ -27,8 +30,8 @@ pub struct Stream {
 }
 
 struct Link {
-    requests: UnboundedSender<PerceiveStreamRequest>,
-    replies: Streaming<PerceiveStreamResponse>,
+    requests: UnboundedSender<Vec<u8>>,
+    replies: Streaming<Bytes>,
     sequence: u64,
     /// The state that the server gave when it closed the stream.
     parting_state: Option<Vec<u8>>,
@@ -97,12 +100,7 @@ impl Stream {
         let (requests, outgoing) = unbounded_channel();
         let path = PathAndQuery::from_static("/limen.v1.Perception/PerceiveStream");
         let outgoing = client.request(UnboundedReceiverStream::new(outgoing));
-        let replies = client
-            .ready()
-            .await?
-            .streaming(outgoing, path, tonic_prost::ProstCodec::default())
-            .await?
-            .into_inner();
+        let replies = client.ready().await?.streaming(outgoing, path, Verbatim).await?.into_inner();
         let mut link = Link { requests, replies, sequence: 0, parting_state: None };
         let mut restore = PerceiveRequest::default();
         restore.state.clone_from(&self.checkpoint);
@@ -153,8 +151,9 @@ impl Link {
             checkpoint_every: u32::MAX,
         };
         // If the stream has ended, its replies say why.
-        let _ = self.requests.send(message);
+        let _ = self.requests.send(message.encode_to_vec());
         while let Some(reply) = self.replies.message().await? {
+            let reply: PerceiveStreamResponse = decode(reply)?;
             if reply.closing {
                 self.parting_state = reply
                     .tick

@@ -6,7 +6,10 @@ use std::time::Duration;
 
 use limen_core::reflect::Record;
 use limen_core::{Error, LoadSceneRequest};
+use prost::Message;
+use prost::bytes::Bytes;
 use tokio::time::Instant;
+use tonic::Status;
 use tonic::client::Grpc;
 use tonic::codegen::http::uri::PathAndQuery;
 use tonic::metadata::AsciiMetadataValue;
@@ -14,6 +17,7 @@ use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint, Identity
 
 use crate::calls::Call;
 use crate::calls::call::LoadScene;
+use crate::codec::Verbatim;
 use crate::status::Failure;
 use crate::wire::Wire;
 
@@ -180,18 +184,26 @@ impl Client {
         request: &C::Request,
         deadline: Instant,
     ) -> Result<C::Response, Failure> {
+        let message = request.clone().into_wire().encode_to_vec();
+        let reply = self.exchange(C::PATH, message, deadline).await?;
+        Ok(Wire::from_wire(decode::<C::WireResponse>(reply)?, C::Response::default())?)
+    }
+
+    async fn exchange(
+        &self,
+        path: &'static str,
+        message: Vec<u8>,
+        deadline: Instant,
+    ) -> Result<Bytes, Failure> {
         let mut failures = 0;
         loop {
-            let mut message = self.request(request.clone().into_wire());
-            message
+            let mut request = self.request(message.clone());
+            request
                 .set_timeout(deadline.saturating_duration_since(Instant::now()) + DEADLINE_MARGIN);
-            let codec = tonic_prost::ProstCodec::<C::WireRequest, C::WireResponse>::default();
-            let path = PathAndQuery::from_static(C::PATH);
-            let sent = async { Ok(self.ready().await?.unary(message, path, codec).await?) };
+            let path = PathAndQuery::from_static(path);
+            let sent = async { Ok(self.ready().await?.unary(request, path, Verbatim).await?) };
             match sent.await {
-                Ok(reply) => {
-                    return Ok(Wire::from_wire(reply.into_inner(), C::Response::default())?);
-                }
+                Ok(reply) => return Ok(reply.into_inner()),
                 Err(failure) => self.back_off(failure, &mut failures).await?,
             }
         }
@@ -244,4 +256,8 @@ impl Client {
         tokio::time::sleep(pause.mul_f64(0.5 + luck / 2.0)).await;
         Ok(())
     }
+}
+
+pub(super) fn decode<M: Message + Default>(reply: Bytes) -> Result<M, Failure> {
+    M::decode(reply).map_err(|error| Status::internal(error.to_string()).into())
 }

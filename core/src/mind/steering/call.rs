@@ -55,7 +55,7 @@ pub fn steer(request: &SteerRequest, context: &Context) -> Result<SteerResponse>
             };
             let viewpoint = Viewpoint { view: &view, eye: &eye };
             let luck = |entity| luck(seed, agent.id, entity);
-            each_look(viewpoint, false, luck, scratch, |look| looks.push(look));
+            each_look(viewpoint, false, &luck, scratch, &mut |look| looks.push(look));
             let saved::Mind { course, fear, .. } = &state.agents[&agent.id];
             let mut navigator = Navigator::restore(course.clone(), fear.clone());
             steps.extend(
