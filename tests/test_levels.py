@@ -168,6 +168,8 @@ def test_a_bad_level_is_refused_with_its_cause(load, contents, cause):
     [
         WALL_OBJ.encode("utf-8-sig"),
         WALL_OBJ.encode("utf-16"),
+        WALL_OBJ.encode("utf-16-le"),
+        WALL_OBJ.encode("utf-16-be"),
         WALL_OBJ.encode("cp1252"),
         WALL_OBJ.replace("\n", "\r\n").encode(),
         WALL_OBJ.replace("\n", "\r").encode(),

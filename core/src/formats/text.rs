@@ -5,6 +5,8 @@ use std::borrow::Cow;
 use crate::base::error::{Result, invalid};
 
 /// UTF-8 or UTF-16, with or without a byte-order mark; failing those, Latin-1.
+///
+/// Neither encoding_rs nor charset-normalizer-rs reads UTF-16 that has no mark.
 pub fn decode_text(bytes: &[u8]) -> Result<Cow<'_, str>> {
     let utf16 = |body: &[u8], unit: fn([u8; 2]) -> u16| {
         let units: Vec<u16> = body.as_chunks().0.iter().copied().map(unit).collect();
