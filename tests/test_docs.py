@@ -11,7 +11,7 @@ import pytest
 
 import limen
 from limen import _native
-from limen._inputs import Input
+from limen._world.input_table import Input
 from tests import manual
 from tests.crowd import Crowd
 from tests.levels import Gltf

@@ -71,3 +71,8 @@ pub use world::{
     Material, Medium, Obstacle, Protector, Sex, Shape, Sound, StandardAudiogram, Task, Volume,
     VoluntaryGroup,
 };
+
+/// Runs the manual's Rust as a doctest.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/rust.md")]
+struct Manual;
