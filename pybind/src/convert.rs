@@ -26,7 +26,7 @@ pub trait Convert: Clone + Default + 'static {
     }
 
     /// A column of a table.
-    fn column_into_py<'a, 'py>(values: Cells<&'a Self>, py: Python<'py>) -> PyResult<Object<'py>> {
+    fn column_into_py<'py>(values: Cells<&Self>, py: Python<'py>) -> PyResult<Object<'py>> {
         object_array(&mut values.map(|value| value.clone().into_py(py)), py)
     }
 
@@ -36,16 +36,16 @@ pub trait Convert: Clone + Default + 'static {
     }
 
     /// A column whose values may be missing.
-    fn optional_column_into_py<'a, 'py>(
-        values: Cells<&'a Option<Self>>,
+    fn optional_column_into_py<'py>(
+        values: Cells<&Option<Self>>,
         py: Python<'py>,
     ) -> PyResult<Object<'py>> {
         object_array(&mut values.map(|value| value.clone().into_py(py)), py)
     }
 
     /// A column that holds a list in each row.
-    fn nested_column_into_py<'a, 'py>(
-        lists: Cells<&'a Vec<Self>>,
+    fn nested_column_into_py<'py>(
+        lists: Cells<&Vec<Self>>,
         py: Python<'py>,
     ) -> PyResult<Object<'py>> {
         object_array(&mut lists.map(|list| list.clone().into_py(py)), py)
@@ -113,7 +113,7 @@ impl<T: Convert> Convert for Option<T> {
         Some(T::column_from_py(values)?.map(|column| column.into_iter().map(Some).collect()))
     }
 
-    fn column_into_py<'a, 'py>(values: Cells<&'a Self>, py: Python<'py>) -> PyResult<Object<'py>> {
+    fn column_into_py<'py>(values: Cells<&Self>, py: Python<'py>) -> PyResult<Object<'py>> {
         T::optional_column_into_py(values, py)
     }
 }
@@ -127,7 +127,7 @@ impl<T: Convert> Convert for Vec<T> {
         T::list_into_py(self, py)
     }
 
-    fn column_into_py<'a, 'py>(values: Cells<&'a Self>, py: Python<'py>) -> PyResult<Object<'py>> {
+    fn column_into_py<'py>(values: Cells<&Self>, py: Python<'py>) -> PyResult<Object<'py>> {
         T::nested_column_into_py(values, py)
     }
 }
@@ -163,13 +163,13 @@ impl Convert for String {
         self.into_bound_py_any(py)
     }
 
-    fn column_into_py<'a, 'py>(values: Cells<&'a Self>, py: Python<'py>) -> PyResult<Object<'py>> {
+    fn column_into_py<'py>(values: Cells<&Self>, py: Python<'py>) -> PyResult<Object<'py>> {
         text_column(&mut values.map(Self::as_str), py)
     }
 }
 
 /// Rows with the same text share one string.
-pub fn text_column<'a, 'py>(texts: Cells<&'a str>, py: Python<'py>) -> PyResult<Object<'py>> {
+pub fn text_column<'py>(texts: Cells<&str>, py: Python<'py>) -> PyResult<Object<'py>> {
     let (mut made, mut last) = (HashMap::new(), ("", PyString::new(py, "").into_any()));
     object_array(
         &mut texts.map(|text| {
@@ -198,7 +198,7 @@ impl Convert for Level {
         self.index().into_bound_py_any(py)
     }
 
-    fn column_into_py<'a, 'py>(values: Cells<&'a Self>, py: Python<'py>) -> PyResult<Object<'py>> {
+    fn column_into_py<'py>(values: Cells<&Self>, py: Python<'py>) -> PyResult<Object<'py>> {
         Ok(PyArray1::from_iter(py, values.map(|level| level.index() as i64)).into_any())
     }
 }
@@ -215,7 +215,7 @@ macro_rules! choices {
                 Self::NAMES[self.index()].into_bound_py_any(py)
             }
 
-            fn column_into_py<'a, 'py>(values: Cells<&'a Self>, py: Python<'py>) -> PyResult<Object<'py>> {
+            fn column_into_py<'py>(values: Cells<&Self>, py: Python<'py>) -> PyResult<Object<'py>> {
                 text_column(&mut values.map(|value| Self::NAMES[value.index()]), py)
             }
         }

@@ -82,10 +82,7 @@ macro_rules! plain_output {
             self.into_bound_py_any(py)
         }
 
-        fn column_into_py<'a, 'py>(
-            values: Cells<&'a Self>,
-            py: Python<'py>,
-        ) -> PyResult<Object<'py>> {
+        fn column_into_py<'py>(values: Cells<&Self>, py: Python<'py>) -> PyResult<Object<'py>> {
             Self::list_into_py(values.copied().collect(), py)
         }
     };
@@ -117,8 +114,8 @@ impl Convert for f64 {
     }
 
     /// Lists of one length make a matrix.
-    fn nested_column_into_py<'a, 'py>(
-        lists: Cells<&'a Vec<Self>>,
+    fn nested_column_into_py<'py>(
+        lists: Cells<&Vec<Self>>,
         py: Python<'py>,
     ) -> PyResult<Object<'py>> {
         let lists: Vec<&[Self]> = lists.map(Vec::as_slice).collect();
@@ -163,7 +160,7 @@ whole_numbers! {
     u64 {}
     i64 {
         /// An id that is missing reads -1.
-        fn optional_column_into_py<'a, 'py>(values: Cells<&'a Option<Self>>, py: Python<'py>) -> PyResult<Object<'py>> {
+        fn optional_column_into_py<'py>(values: Cells<&Option<Self>>, py: Python<'py>) -> PyResult<Object<'py>> {
             Self::list_into_py(values.map(|id| id.unwrap_or(-1)).collect(), py)
         }
     }
