@@ -1,7 +1,6 @@
 """Imports run one way inside each crate, and the lower crates stay free of the network."""
 
 import graphlib
-import os
 import subprocess
 
 import pytest
@@ -27,7 +26,7 @@ def circle(imports):
     """Among the files and folders of any one folder. Empty where there is none."""
     sorter = graphlib.TopologicalSorter()
     for a, b in imports:
-        depth = len(os.path.commonprefix([a, b])) + 1
+        depth = next((n for n in range(len(a)) if a[n : n + 1] != b[n : n + 1]), len(a)) + 1
         sorter.add(a[:depth], b[:depth])
     try:
         sorter.prepare()
