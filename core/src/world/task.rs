@@ -43,7 +43,8 @@ record! {
 }
 
 record! {
-    /// One agent's behaviour, filters and goal for one tick. Lengths are in the request's [`Frame`].
+    /// One agent's behaviour, filters and goal for one tick.
+    /// Lengths are in the request's [`Frame`](crate::Frame).
     pub struct Task {
         /// The agent's id.
         agent: i64;
