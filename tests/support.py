@@ -1,6 +1,7 @@
 """Small scenes, outside data and comparisons that the tests share. The frame is "ros"."""
 
 import csv
+import graphlib
 import shutil
 from pathlib import Path
 
@@ -31,6 +32,15 @@ def program(name):
     if path is None:
         pytest.skip(f"{name} is not installed")
     return path
+
+
+def circle(imports):
+    """The modules of one circle of imports, if there is any."""
+    try:
+        graphlib.TopologicalSorter(imports).prepare()
+    except graphlib.CycleError as error:
+        return error.args[1]
+    return []
 
 
 def published(relative):

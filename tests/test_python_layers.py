@@ -1,12 +1,13 @@
 """The Python package's imports run one way, even those in a function or under TYPE_CHECKING."""
 
-import graphlib
 import re
 import subprocess
 import sys
 
 import grimp
 import pytest
+
+from tests.support import circle
 
 # From the top down. A module may import from its own part and from lower layers, but not from
 # another part of its own layer. "limen" is the package's __init__.py, with the public names.
@@ -67,15 +68,6 @@ def against_the_layers(imports):
             if depths[parts[imported]] <= depths[part] and parts[imported] != part
         ]
     return found
-
-
-def circle(imports):
-    """The modules of one circle of imports, if there is any."""
-    try:
-        graphlib.TopologicalSorter(imports).prepare()
-    except graphlib.CycleError as error:
-        return error.args[1]
-    return []
 
 
 def with_import(imports, module, imported):

@@ -1,12 +1,12 @@
 """Imports run one way inside each crate, and the lower crates stay free of the network."""
 
-import graphlib
 import subprocess
+from collections import defaultdict
 
 import pytest
 
 from tests.rust_imports import Crate
-from tests.support import ROOT, program
+from tests.support import ROOT, circle, program
 
 # From the top down. A room may import only those after it.
 ROOMS = [
@@ -22,17 +22,15 @@ def upward(imports):
     return sorted((a, b) for a, b in imports if floor(b) < floor(a))
 
 
-def circle(imports):
+def sibling_circle(imports):
     """Among the files and folders of any one folder. Empty where there is none."""
-    sorter = graphlib.TopologicalSorter()
+    siblings = defaultdict(set)
     for a, b in imports:
-        depth = next((n for n in range(len(a)) if a[n : n + 1] != b[n : n + 1]), len(a)) + 1
-        sorter.add(a[:depth], b[:depth])
-    try:
-        sorter.prepare()
-    except graphlib.CycleError as error:
-        return sorted({"::".join(module) for module in error.args[1]})
-    return []
+        depth = 1
+        while a[:depth] == b[:depth]:
+            depth += 1
+        siblings[a[:depth]].add(b[:depth])
+    return sorted({"::".join(module) for module in circle(siblings)})
 
 
 def test_the_core_has_its_rooms_and_the_manual_lists_them():
@@ -54,7 +52,7 @@ def test_no_import_in_the_core_runs_upward():
 def test_no_imports_run_in_a_circle(crate):
     imports = Crate(ROOT / crate / "src").imports()
     assert imports
-    assert circle(imports) == []
+    assert sibling_circle(imports) == []
 
 
 @pytest.mark.parametrize("crate", ["limen-core", "limen-proto"])
@@ -94,5 +92,8 @@ def test_an_upward_import_is_found_however_it_is_written(tmp_path, code):
 
 
 def test_a_circle_is_found_through_a_re_export(tmp_path):
-    assert circle(imports_of(tmp_path)) == []
-    assert circle(imports_of(tmp_path, eye="use super::see;")) == ["vision::call", "vision::eye"]
+    assert sibling_circle(imports_of(tmp_path)) == []
+    assert sibling_circle(imports_of(tmp_path, eye="use super::see;")) == [
+        "vision::call",
+        "vision::eye",
+    ]
