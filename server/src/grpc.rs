@@ -7,7 +7,7 @@ use axum::Extension;
 use axum::body::{Body, Bytes};
 use axum::extract::Request;
 use axum::response::Response;
-use futures_util::{Stream, stream};
+use futures_util::{Stream, TryStreamExt, stream};
 use limen_proto::{Call, Verbatim};
 use prost::Message;
 use tonic::codec::EncodeBody;
@@ -55,7 +55,13 @@ pub fn decode<M: Message + Default>(
 }
 
 pub fn respond(messages: impl Stream<Item = Result<Vec<u8>, Status>> + Send + 'static) -> Response {
-    let body = EncodeBody::new_server(Verbatim, messages, None, Default::default(), None);
+    let body = EncodeBody::new_server(
+        Verbatim,
+        messages.map_ok(Bytes::from),
+        None,
+        Default::default(),
+        None,
+    );
     let mut response = Response::new(Body::new(body));
     response.headers_mut().insert("content-type", tonic::metadata::GRPC_CONTENT_TYPE);
     response

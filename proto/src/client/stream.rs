@@ -30,7 +30,7 @@ pub struct Stream {
 }
 
 struct Link {
-    requests: UnboundedSender<Vec<u8>>,
+    requests: UnboundedSender<Bytes>,
     replies: Streaming<Bytes>,
     sequence: u64,
     /// The state that the server gave when it closed the stream.
@@ -151,7 +151,7 @@ impl Link {
             checkpoint_every: u32::MAX,
         };
         // If the stream has ended, its replies say why.
-        let _ = self.requests.send(message.encode_to_vec());
+        let _ = self.requests.send(message.encode_to_vec().into());
         while let Some(reply) = self.replies.message().await? {
             let reply: PerceiveStreamResponse = decode(reply)?;
             if reply.closing {

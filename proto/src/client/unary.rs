@@ -185,14 +185,14 @@ impl Client {
         deadline: Instant,
     ) -> Result<C::Response, Failure> {
         let message = request.clone().into_wire().encode_to_vec();
-        let reply = self.exchange(C::PATH, message, deadline).await?;
+        let reply = self.exchange(C::PATH, message.into(), deadline).await?;
         Ok(Wire::from_wire(decode::<C::WireResponse>(reply)?, C::Response::default())?)
     }
 
     async fn exchange(
         &self,
         path: &'static str,
-        message: Vec<u8>,
+        message: Bytes,
         deadline: Instant,
     ) -> Result<Bytes, Failure> {
         let mut failures = 0;
