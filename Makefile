@@ -44,12 +44,12 @@ generate: $(VENV)/.tools
 	test ! -e $(BASELINE) || buf breaking --against $(BASELINE)
 	env buf build --exclude-source-info --output $(BASELINE)
 
-# It needs `cargo install cargo-fuzz`.
+# It needs `cargo install --locked cargo-fuzz`.
 fuzz: $(VENV)/.tools
 	$(BIN)/python fuzz/seed.py
 	for target in state level audio; do \
 		cargo fuzz run -O --sanitizer none $$target -- \
-			-max_total_time=$(FUZZ_SECONDS) -max_len=8192 -timeout=10 -rss_limit_mb=1024 || exit; \
+			-max_total_time=$(FUZZ_SECONDS) -max_len=32768 -timeout=10 -rss_limit_mb=1024 || exit; \
 	done
 
 bench: $(VENV)/.tools

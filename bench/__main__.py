@@ -3,7 +3,18 @@
 import importlib
 import sys
 
-BENCHMARKS = ("rays", "sight", "hearing", "learning", "ticks", "acoustics", "smoothness", "scale")
+BENCHMARKS = (
+    "rays",
+    "sight",
+    "hearing",
+    "learning",
+    "ticks",
+    "refresh",
+    "acoustics",
+    "smoothness",
+    "streaming",
+    "scale",
+)
 
 print("| Work | Beside | Result |\n|---|---|---|")
 for name in sys.argv[1:] or BENCHMARKS:

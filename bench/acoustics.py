@@ -32,21 +32,6 @@ def response(
     return Row(f"`auralize`, {name}, order {order}", "pyroomacoustics", result)
 
 
-def kept_bytes(
-    scene: limen.Scene, agents: limen.Agents, sounds: limen.Sounds, cold_s: float
-) -> int:
-    """The smallest `cache_bytes`, to a megabyte or so, with which a second call is warm."""
-    low, high = 0, 128 << 20
-    while high - low > 2 << 20:
-        size = (low + high) // 2
-        engine = limen.Engine(threads=1, limits=limen.Limits(cache_bytes=size))
-        engine.hear(agents, sounds, scene)
-        started = time.process_time()
-        engine.hear(agents, sounds, scene)
-        low, high = (low, size) if time.process_time() - started < cold_s / 3 else (size, high)
-    return high
-
-
 def hearing(name: str, scene: limen.Scene) -> Iterator[Row]:
     engine, embree = limen.Engine(threads=1), Embree(scene.triangles())
     places = walking.standing_places(engine, scene, AGENTS + SOUNDS)
@@ -69,8 +54,7 @@ def hearing(name: str, scene: limen.Scene) -> Iterator[Row]:
     for note, taken_s in [("", ours_s), (", a door moving", moving_s)]:
         result = f"{100 * taken_s / theirs_s:.0f} rays a pair ({taken_s * 1e3:.0f} ms)"
         yield Row(work + note, "embreex, robust", result)
-    kept_mb = kept_bytes(scene, agents[0], sounds[0], cold_s) / 1e6
-    yield Row(f"first `hear`, {name}", "", f"{cold_s:.1f} s; keeps {kept_mb:.0f} MB")
+    yield Row(f"first `hear`, {name}", "", f"{cold_s:.1f} s")
 
 
 def run() -> Iterator[Row]:

@@ -1,91 +1,63 @@
-"""Whole ticks of a walking crowd: beside their parts, streamed, and on two threads."""
+"""Whole ticks under a game's load: priced in rays, on two threads, and streamed."""
 
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
 import limen
-from bench.crowd import TICK_S, Crowd
-from bench.timing import Row, best_times
+from bench.castle import LEVEL, Castle
+from bench.crowd import RANGE_M, Crowd
+from bench.peers import Floats
+from bench.playing import Load, Run, ray_s, tick_times_s
+from bench.timing import Row
 from limen._engine.loopback import loopback_server
 
-WARM_TICKS, TICKS = 30, 100
-FRAME_S = 1 / 60
+REFRESH_S = 0.2
+MEASURED_S = 4.0
+FRAME_S = 1 / 30
 
 
-class Run:
-    """Each call is the next tick of a session."""
+def measure(load: Load, *runs: Run, seconds: float = MEASURED_S) -> list[Floats]:
+    return tick_times_s(*runs, ticks=round(seconds / load.tick_s))
 
-    def __init__(self, crowd: Crowd, engine: limen.Engine, **options: object) -> None:
-        self.session = engine.session(
-            scene=crowd.city.scene, environment=crowd.environment, **options
+
+def rows_of(name: str, load: Load, reach_m: float) -> Iterator[Row]:
+    one, count = limen.Engine(threads=1), len(load.ears(0))
+    unit_s = ray_s(load, reach_m)
+    for refresh_s in (REFRESH_S, 0.0):
+        seconds = MEASURED_S * (1 if count > 100 else 5) / (1 if refresh_s else 4)
+        run = Run(load, one, refresh=refresh_s)
+        [times_s] = measure(load, run, seconds=seconds)
+        yield Row(
+            f"{name}, " + (f"`refresh={refresh_s}`" if refresh_s else "every tick"),
+            f"one embreex ray ({unit_s * 1e9:.0f} ns)",
+            f"{times_s.mean() / count / unit_s:.0f} rays an agent ({times_s.mean() * 1e3:.1f} ms); "
+            f"99th percentile {np.percentile(times_s, 99) / times_s.mean():.1f}x the mean; "
+            f"state {len(run.session.state) / count / 1000:.0f} kB an agent",
         )
-        self._sounds, self._tick = crowd.sounds, 0
-        self._tables = [
-            crowd.at(tick * TICK_S)
-            for tick in range(round(4 / TICK_S) if len(crowd.ids) <= 1000 else 4)
-        ]
-
-    def __call__(self) -> limen.Tick:
-        self._tick += 1
-        return self.session.perceive(
-            **self._tables[self._tick % len(self._tables)],
-            sounds=self._sounds,
-            time=self._tick * TICK_S,
-        )
-
-    def warmed(self, ticks: int = WARM_TICKS) -> "Run":
-        for _ in range(ticks):
-            self()
-        return self
-
-
-def timed(call: Callable[[], object]) -> float:
-    started = time.perf_counter()
-    call()
-    return time.perf_counter() - started
+    with loopback_server("--threads", "1") as address:
+        engines = one, limen.Engine(threads=2), limen.connect(address)
+        runs = (Run(load, it, refresh=REFRESH_S) for it in engines)
+        one_s, two_s, stream_s = (it.mean() for it in measure(load, *runs))
+    yield Row(f"{name}, on two threads", "one", f"{one_s / two_s:.2f}x the speed")
+    yield Row(f"{name}, over a loopback stream", "in process", f"{stream_s / one_s:.2f}x the time")
 
 
 def run() -> Iterator[Row]:
-    crowd, engine = Crowd(), limen.Engine(threads=1)
-    whole, tables, world = (
-        Run(crowd, engine).warmed(),
-        crowd.at(1),
-        {"scene": crowd.city.scene, "environment": crowd.environment},
-    )
-    paired = Run(crowd, limen.Engine(threads=2)).warmed()
-    tick_s, paired_s, parts_s = best_times(
-        whole,
-        paired,
-        lambda: (
-            engine.see(**tables, **world),
-            engine.hear(tables["agents"], crowd.sounds, **world),
-        ),
-    )
-    yield Row(
-        "`perceive`, that crowd walking, 20 sounds",
-        "`see` plus `hear`",
-        f"{tick_s / parts_s:.2f}x the time ({tick_s * 1e3:.0f} ms)",
-    )
-    yield Row("The same on two threads", "one", f"{tick_s / paired_s:.2f}x the speed")
-    with loopback_server("--threads", "1") as address:
-        there_s, here_s = best_times(
-            *(Run(crowd, it, events_only=True).warmed() for it in (limen.connect(address), engine))
+    if LEVEL.exists():
+        yield from rows_of("Castle", Castle(), np.inf)
+    crowds = {"City": Crowd(stepping=0.3), "City without footsteps": Crowd()}
+    for name, crowd in crowds.items():
+        yield from rows_of(name, crowd, RANGE_M)
+    two = limen.Engine(threads=2)
+    for refresh_s in (0.0, 0.1, 0.2, 0.4, 1.0):
+        means_s = (
+            measure(it, Run(it, two, refresh=refresh_s), seconds=2)[0].mean()
+            for it in crowds.values()
         )
-    yield Row(
-        "The same over a loopback stream, events only",
-        "in process",
-        f"{there_s / here_s:.2f}x the time",
-    )
-
-    times_s = [timed(paired) for _ in range(TICKS)]
-    yield Row(
-        "Agents in a 16.7 ms frame, two threads", "", f"{1000 * FRAME_S / np.median(times_s):.0f}"
-    )
-    yield Row(
-        "99th-percentile tick, two threads",
-        "the median",
-        f"{np.percentile(times_s, 99) * 1e3:.0f} ms, beside {np.median(times_s) * 1e3:.0f} ms",
-    )
-    yield Row("State for each agent", "", f"{len(paired.session.state) / 1000:.0f} bytes")
+        stepping, quiet = (round(1000 * FRAME_S / it, -1) for it in means_s)
+        yield Row(
+            f"Agents that two threads hold at 30 Hz, `refresh={refresh_s}`",
+            "",
+            f"{stepping:.0f} in the city, {quiet:.0f} without footsteps",
+        )

@@ -9,6 +9,7 @@ import limen
 from limen import Engine, Scene
 
 Floats = NDArray[np.float64]
+Level = Scene | list[limen.PlacedScene]
 
 STEP_M = 0.1
 _AROUND = np.concatenate([np.eye(3), -np.eye(3)])
@@ -48,26 +49,40 @@ def walks(
             yield start + steps, places[:100][(gaps > 1) & (gaps < 25)][:8]
 
 
-def levels(engine: Engine, scene: Scene, listeners: Floats, sources: Floats) -> Floats:
+def levels(engine: Engine, scene: Level, listeners: Floats, sources: Floats) -> Floats:
     """In dB, with a row for each listener."""
     heard = engine.hear(limen.Agents(listeners), limen.Sounds(sources, 100), scene, explain=True)
     return heard.level.reshape(len(listeners), len(sources))
 
 
 def steps(
-    engine: Engine, scene: Scene, count: int, seed: int = 0
+    engine: Engine, scene: Scene, count: int, seed: int = 0, heard_in: Level | None = None
 ) -> tuple[Floats, NDArray[np.bool_]]:
     """The change of level at each step, and whether line of sight was gained or lost on it."""
     changes, crossings = [], []
     for listeners, sources in walks(engine, scene, count, seed):
         clear = np.stack([engine.line_of_sight(listeners, it, scene) for it in sources], axis=1)
-        changes.append(np.abs(np.diff(levels(engine, scene, listeners, sources), axis=0)).ravel())
+        heard = levels(engine, heard_in or scene, listeners, sources)
+        changes.append(np.abs(np.diff(heard, axis=0)).ravel())
         crossings.append(np.diff(clear, axis=0).ravel())
     return np.concatenate(changes), np.concatenate(crossings)
 
 
-def swaps(engine: Engine, scene: Scene, count: int) -> Floats:
+def swaps(engine: Engine, scene: Scene, count: int, heard_in: Level | None = None) -> Floats:
     """The change of level when source and listener swap, for each pair of `count` places."""
     places = standing_places(engine, scene, count)
-    heard = levels(engine, scene, places, places)
+    heard = levels(engine, heard_in or scene, places, places)
     return np.abs(heard - heard.T)[np.triu_indices(count, 1)]
+
+
+def cut_into_cells(
+    triangles: Floats, material: limen.Material, side_m: float, *, own_origins: bool
+) -> list[limen.PlacedScene]:
+    """As a streamed level: each triangle goes to the square cell that holds its middle."""
+    indices, cells = np.floor(triangles.mean(axis=1)[:, :2] / side_m), []
+    for index in np.unique(indices, axis=0):
+        origin = np.append(index * side_m, 0) * own_origins
+        corners = triangles[(indices == index).all(axis=1)].reshape(-1, 3) - origin
+        scene = Scene(corners, np.arange(len(corners)).reshape(-1, 3), material)
+        cells.append(limen.PlacedScene(scene, origin))
+    return cells

@@ -46,6 +46,8 @@ GODOT_3 = [
     (r"\bJSON\.parse_string\(", "parse_json("),
     (r"\.is_empty\(\)", ".empty()"),
     (r"(\w+)\.emit\((.*)\)$", r'emit_signal("\1", \2)'),
+    (r"\.(\w+)\.connect\((\w+)\.bind\((\w+)\)\)", r'.connect("\1", self, "\2", [\3])'),
+    (r'(",")\.join\((\w+)\)', r"\2.join(\1)"),
     (r"\.(\w+)\.connect\((\w+)\)", r'.connect("\1", self, "\2")'),
     (r", HTTPClient\.METHOD_POST", ", true, HTTPClient.METHOD_POST"),
     (r"format=3", "format=2"),

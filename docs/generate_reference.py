@@ -39,6 +39,8 @@ CLASSES = {
     "Memories": "Recollection",
     "Observations": "ObstacleObservation",
     "Percepts": "Percept",
+    "Preparation": "PrepareResponse",
+    "Work": "PerceptionWork",
     "Sightings": "Sighting",
     "Sounds": "SoundSpec",
     "Tasks": "TaskSpec",

@@ -29,27 +29,31 @@ def levels() -> None:
     sparse = {"count": 1, "indices": indices, "values": {"bufferView": 0}}
     instances = {"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": 0, "SCALE": 2}}}
     primitives = [
-        {"attributes": {"POSITION": 0}, "indices": 1, "material": 0},
-        {"attributes": {"POSITION": 2}, "mode": 5},
+        {"attributes": {"POSITION": 0}, "indices": 1, "material": 0, "targets": [{"POSITION": 2}]},
+        {"attributes": {"POSITION": 2, "JOINTS_0": 3, "WEIGHTS_0": 3}, "mode": 5},
     ]
     document = {
         "asset": {"version": "2.0"},
         "scenes": [{"nodes": [0]}],
         "nodes": [
-            {"children": [1, 2], "rotation": [0, 0, 0, 1], "scale": [1, 2, 1]},
+            {"children": [1, 2, 3], "rotation": [0, 0, 0, 1], "scale": [1, 2, 1]},
             {"mesh": 0, "extensions": instances},
             {"mesh": 0, "name": "wall", "matrix": np.eye(4).ravel().tolist()},
+            {"mesh": 0, "skin": 0, "weights": [0.5]},
         ],
-        "materials": [{"name": "window"}],
+        "skins": [{"joints": [0, 1, 2]}],
+        "materials": [{"name": "window", "alphaMode": "MASK"}],
         "meshes": [{"primitives": primitives}],
         "accessors": [
             points,
             indices | {"count": 3, "type": "SCALAR"},
             points | {"sparse": sparse, "normalized": True},
+            {"bufferView": 2, "componentType": 5121, "count": 3, "type": "VEC4"},
         ],
         "bufferViews": [
             {"buffer": 0, "byteLength": 36, "byteStride": 12},
             {"buffer": 0, "byteOffset": 36, "byteLength": 8},
+            {"buffer": 0, "byteOffset": 32, "byteLength": 12},
         ],
         "buffers": [{"uri": f"data:;base64,{data}", "byteLength": 44}],
     }
@@ -63,6 +67,8 @@ def recordings() -> None:
         "wavex": ["PCM_16"],
         "flac": ["PCM_16", "PCM_24"],
         "ogg": ["VORBIS"],
+        "aiff": ["PCM_16", "FLOAT"],
+        "mp3": ["MPEG_LAYER_III"],
     }
     for kind, subtypes in kinds.items():
         for subtype in subtypes:

@@ -1,4 +1,4 @@
-//! Generates the JSON mapping of the wire types, which is too long to commit beside them.
+//! Generates the code that writes the wire types as JSON, which is too long to commit beside them.
 
 fn main() -> std::io::Result<()> {
     println!("cargo::rerun-if-changed=generated/descriptors.binpb");

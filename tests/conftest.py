@@ -18,6 +18,17 @@ def address():
 
 
 @pytest.fixture
+def load(tmp_path):
+    """Makes a scene of a level file's bytes."""
+
+    def load(contents, name="level.glb", **options):
+        (tmp_path / name).write_bytes(contents)
+        return limen.Scene.load(tmp_path / name, **options)
+
+    return load
+
+
+@pytest.fixture
 def record_property(record_property):
     """As text, since NumPy's numbers cannot pass between pytest-xdist's processes."""
     return lambda name, value: record_property(name, str(value))

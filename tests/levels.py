@@ -14,7 +14,7 @@ COMPONENTS = {
     "uint32": 5125,
     "float32": 5126,
 }
-SHAPES = {1: "SCALAR", 3: "VEC3", 4: "VEC4"}
+SHAPES = {1: "SCALAR", 3: "VEC3", 4: "VEC4", 16: "MAT4"}
 CORNERS = np.array([(0, 0, 0), (1, 0, 0), (0, 1, 0), (1, 1, 0)], np.float32)
 
 

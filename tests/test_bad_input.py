@@ -31,6 +31,36 @@ FIELDS = [(table, name) for table in TABLES for name in inspect.signature(table)
 
 
 @pytest.mark.parametrize(("table", "field"), FIELDS)
+def test_no_column_takes_bytes_or_masked_values_for_numbers(table, field):
+    shape = (2, 3) if field in VECTORS else (2,)
+    raw = bytes([1] * shape[-1])
+    wrong = [raw, bytearray(raw), memoryview(raw), [raw, raw], [bytearray(raw)] * 2, np.ma.masked]
+    for dtype in (float, int):
+        masked = np.ma.ones(shape, dtype)
+        masked[1] = np.ma.masked
+        wrong += [masked, list(masked), masked[1:]]
+    for values in wrong:
+        with pytest.raises(limen.InvalidInput, match=field):
+            table(**TABLES[table] | {field: values})
+
+
+def test_a_masked_value_is_refused_by_its_row_and_an_empty_mask_is_no_matter(engine):
+    with pytest.raises(limen.InvalidInput, match=re.escape("agents.position[1]: is masked")):
+        limen.Agents(np.ma.masked_equal([[0, 0, 1], [-9999, 0, 1]], -9999))
+    assert limen.Agents(np.ma.masked_equal(TWO, -9999)).position.tolist() == np.array(TWO).tolist()
+    masked = np.ma.masked_equal(np.tile([[0.5, 0.5], [0.25, 0.5]], (4000, 1)), 0.25)
+    for job in (
+        lambda: engine.line_of_sight(np.ma.masked_equal(TWO, 2), EYE),
+        lambda: engine.localize_audio(masked, sample_rate=8000),
+        lambda: engine.categorize(masked),
+        lambda: limen.Scene(np.ma.masked_equal(np.eye(3), 1), [[0, 1, 2]]),
+        lambda: limen.Tasks(1, subjects=np.ma.masked_equal([4, 5], 5)),
+    ):
+        with pytest.raises(limen.InvalidInput, match="is masked"):
+            job()
+
+
+@pytest.mark.parametrize(("table", "field"), FIELDS)
 def test_every_column_refuses_what_is_not_finite_and_wrong_shapes(table, field):
     shape = (2, 3) if field in VECTORS else (2,)
     wrong = [
@@ -152,7 +182,9 @@ def test_input_past_a_limit_is_refused_by_its_name(engine, limit, call):
 
 def test_empty_tables_give_empty_results(engine):
     assert engine.see(limen.Agents([]), THIEF).point.shape == (0, 3)
-    assert len(engine.hear(GUARD, limen.Sounds(np.empty((0, 3)), 60), limen.Scene([], []))) == 0
+    with pytest.warns(UserWarning, match="the scene is empty"):
+        nothing = limen.Scene([], [])
+    assert len(engine.hear(GUARD, limen.Sounds(np.empty((0, 3)), 60), nothing)) == 0
     assert len(engine.line_of_sight([], [])) == len(engine.categorize(np.empty((0, 4)))) == 0
 
 
@@ -183,10 +215,11 @@ def recording(container):
     [
         (limen.Scene.load, one_triangle().glb()),
         (limen.Scene.load, one_triangle().embedded()),
-        *((limen.Spectrum.load, recording(it)) for it in ("WAV", "FLAC", "OGG")),
+        *((limen.Spectrum.load, recording(it)) for it in ("WAV", "FLAC", "OGG", "AIFF", "MP3")),
     ],
-    ids=["glb", "gltf", "wav", "flac", "ogg"],
+    ids=["glb", "gltf", "wav", "flac", "ogg", "aiff", "mp3"],
 )
+@pytest.mark.filterwarnings("ignore:.*the scene is empty")
 def test_cut_files_are_refused_and_damaged_ones_never_panic(tmp_path, capfd, load, data):
     path, random = tmp_path / "file", np.random.default_rng(0)
     for length in random.integers(50, len(data) - 1, 60):

@@ -11,15 +11,6 @@ from tests.support import EYE, FRAMES, blocks, shared
 WALL_OBJ = "o Wall\nv 5 0 -2.5\nv 5 0 2.5\nv 5 3 2.5\nv 5 3 -2.5\nusemtl Fenêtre\nf 1 2 3 4\n"
 
 
-@pytest.fixture
-def load(tmp_path):
-    def load(contents, name="level.glb", **options):
-        (tmp_path / name).write_bytes(contents)
-        return limen.Scene.load(tmp_path / name, **options)
-
-    return load
-
-
 @pytest.mark.parametrize(
     ("name", "triangles", "low", "high"),
     [

@@ -68,7 +68,7 @@ def test_a_recognised_entitys_priority_keeps_it_in_a_ticks_memory(engine):
 
 @IN_BOTH_UNITS
 def test_it_is_the_tellers_share_range_that_counts(frame):
-    def is_told(teller_m, hearer_m):
+    def events(teller_m, hearer_m):
         places = in_frame(frame, [EYE, (-40, 0, 1.65)])
         ahead = in_frame(frame, [(1, 0, 0), (-1, 0, 0)])
         story = Story(
@@ -79,9 +79,10 @@ def test_it_is_the_tellers_share_range_that_counts(frame):
             entities=limen.Entities(in_frame(frame, (9, 0, 0)), id=7),
             tasks=limen.Tasks([1, 2], share_range=np.array([teller_m, hearer_m]) * unit(frame)),
         )
-        return story.events(agent=2) == ["told"]
+        return story.events("kind", "level", agent=2)
 
-    assert [is_told(41, 0), is_told(39, 100), is_told(0, 100)] == [True, False, False]
+    assert events(41, 0) == [("told", 1), ("told", 3)]
+    assert events(39, 100) == events(0, 100) == []
 
 
 @IN_BOTH_UNITS

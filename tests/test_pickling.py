@@ -115,6 +115,7 @@ def test_every_public_class_comes_back_alike(engine, world, results):
         limen.Limits(rows=9),
         limen.Material("wood", damping=0.1),
         limen.Percepts(1, 2, EYE),
+        engine.prepare(world["scene"]),
     ]
     examples = list(within([*world.values(), *results, *others]))
     errors = {it for it in classes if issubclass(it, limen.Error)}

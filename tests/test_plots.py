@@ -104,6 +104,48 @@ def test_the_audibility_map_heeds_maskers_and_the_listener():
     assert 0 < heard_share([60], audiogram=30) < 0.5
 
 
+def ridge(x):
+    """Its crest is 20 m above the plain, at x = 100."""
+    return np.maximum(20 - np.abs(x - 100) / 2, 0) - 50
+
+
+@pytest.mark.parametrize("frame", FRAMES)
+def test_a_viewshed_shows_the_near_slope_and_nothing_behind_the_crest(frame, ax):
+    heights = np.repeat(ridge(np.arange(0, 201, 10.0))[:, None], 5, axis=1)
+    hills = limen.Scene.from_heightmap(heights * unit(frame), 10 * unit(frame), (0, 0))
+    place = (1, 20, -48.35) if frame in ("ros", "unreal") else (1, -48.35, 20)
+    guard = limen.Agents(np.multiply(place, unit(frame)), forward=(1, 0, 0))
+    plots.visibility_map(guard, hills, engine=limen.Engine(frame), cells=40, ax=ax)
+    places, levels = cells(ax)
+    x = places[:, 0] / unit(frame)
+    assert (levels[(x > 30) & (x < 100)] > 0).all()
+    assert (levels[x > 105] == 0).all()
+    assert ax.collections[1].levels[[0, -1]] / unit(frame) == pytest.approx([-50, -30], abs=3)
+
+
+def test_a_map_can_be_kept_flat(ax):
+    hills = limen.Scene.from_heightmap(np.full((2, 2), 10), 50)
+    guard = limen.Agents((0, 25, 11.65))
+    assert not cells(plots.visibility_map(guard, hills, on_ground=False, cells=5, ax=ax))[1].any()
+
+
+@pytest.mark.parametrize("height", [-40, 0, 300])
+@pytest.mark.parametrize("floor_kind", ["slab", "terrain"])
+def test_listeners_stand_under_a_roof_and_walls_are_drawn_at_any_height(ax, height, floor_kind):
+    spans = [((0, 8), (0, 8), (3, 3.2)), ((0, 0.2), (0, 8), (0, 3))]
+    spans += [((0, 8), (0, 8), (-0.2, 0))] * (floor_kind == "slab")
+    level = [blocks(*(np.add(it, [[0], [0], [height]]) for it in spans))]
+    if floor_kind == "terrain":
+        level.append(limen.Scene.from_heightmap(np.full((2, 2), height), 8))
+    voice = limen.Sounds((4, 4, height + 1.5), 60)
+    places, margins = cells(plots.audibility_map(voice, level, cells=4, ax=ax))
+    ears = limen.Agents(np.column_stack([places, np.full(16, height + 1.65)]))
+    assert margins.tolist() == pytest.approx(
+        limen.Engine().hear(ears, voice, level).margin, abs=0.1
+    )
+    assert np.concatenate(ax.collections[1].get_segments()).max(axis=0) == pytest.approx([0.2, 8])
+
+
 @pytest.mark.parametrize("frame", FRAMES)
 def test_a_wall_casts_its_shadow_to_the_left_in_every_frame(frame, ax):
     vertices, triangles = block_mesh(WALL, ((-20, 40), (-20, 20), (4, 5)))

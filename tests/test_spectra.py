@@ -42,6 +42,10 @@ def test_real_recordings_have_the_spectrum_that_scipy_finds(name):
         ("WAVEX", "PCM_32"),
         ("FLAC", "PCM_24"),
         ("OGG", "VORBIS"),
+        ("AIFF", "PCM_16"),
+        ("AIFF", "PCM_24"),
+        ("AIFF", "FLOAT"),
+        ("MP3", "MPEG_LAYER_III"),
     ],
 )
 def test_every_encoding_gives_the_same_level(tmp_path, container, subtype):
@@ -76,6 +80,92 @@ def test_a_bad_recording_is_refused_with_its_cause(tmp_path, samples, options, c
     soundfile.write(tmp_path / "bad.wav", samples, RATE, "FLOAT")
     with pytest.raises(limen.InvalidInput, match=f"bad.wav: .*{cause}"):
         limen.Spectrum.load(tmp_path / "bad.wav", **options)
+
+
+@pytest.mark.parametrize(
+    ("name", "rate", "frames", "level"),
+    [
+        ("item_spawn.mp3", 44_100, 99_229, 77.3),
+        ("shot.aiff", 48_000, 21_455, 76.5),
+        ("test-44100Hz-le-1ch-4bytes.wav", 44_100, 4410, 87.9),
+    ],
+)
+def test_other_peoples_recordings_have_their_length_and_level(name, rate, frames, level):
+    spectrum = limen.Spectrum.load(shared(f"data/files/{name}"))
+    assert spectrum.duration * rate == pytest.approx(frames, abs=0.5)
+    assert spectrum.level == pytest.approx(level, abs=0.05)
+
+
+@pytest.mark.parametrize(
+    ("name", "form"),
+    [
+        ("shot_opus.ogg", "Opus"),
+        ("test-44100Hz-2ch-32bit-float-be.wav", "big-endian WAV"),
+        ("test-44100Hz-le-1ch-4bytes-rf64.wav", "RF64"),
+        ("test-8000Hz-le-1ch-1byte-ulaw.wav", "mu-law with a format header of 20 bytes"),
+        ("test-8000Hz-le-4ch-9S-12bit.wav", "12-bit PCM"),
+    ],
+)
+def test_other_peoples_unread_forms_are_named(name, form):
+    with pytest.raises(limen.InvalidInput, match=f"{form}.*save it as plain 16-bit PCM WAV"):
+        limen.Spectrum.load(shared(f"data/files/{name}"))
+
+
+@pytest.mark.parametrize(
+    ("saved", "form"),
+    [
+        ({"format": "OGG", "subtype": "OPUS"}, "Opus"),
+        ({"format": "WAV", "endian": "BIG"}, "big-endian WAV"),
+        ({"format": "RF64"}, "RF64"),
+        ({"format": "W64"}, "Wave64"),
+        ({"format": "CAF"}, "CAF"),
+        ({"format": "AU"}, "Sun AU"),
+        ({"format": "WAV", "subtype": "GSM610"}, "GSM 6.10"),
+    ],
+)
+def test_an_unread_form_is_named_with_a_way_to_save_it(tmp_path, saved, form):
+    noise = np.random.default_rng(0).uniform(-0.9, 0.9, 48_000)
+    soundfile.write(tmp_path / "noise", noise, 48_000, **saved)
+    with pytest.raises(limen.InvalidInput, match=f"{form}.*save it as plain 16-bit PCM WAV"):
+        limen.Spectrum.load(tmp_path / "noise")
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_raw_samples_are_not_taken_for_an_mp3(tmp_path, seed):
+    random = np.random.default_rng(seed)
+    (tmp_path / "raw").write_bytes(
+        random.normal(0, 4 ** (seed % 7), 100_000).astype("<i2").tobytes()
+    )
+    with pytest.raises(limen.InvalidInput, match="is not WAV"):
+        limen.Spectrum.load(tmp_path / "raw")
+
+
+@pytest.mark.parametrize("is_quiet_first", [True, False])
+def test_an_mp3_of_varying_rate_that_states_no_length_is_read_whole(tmp_path, is_quiet_first):
+    path, halves = tmp_path / "vbr.mp3", [np.random.default_rng(0).normal(0, 0.1, RATE), 0 * TONE]
+    samples = np.concatenate(halves[::-1] if is_quiet_first else halves)
+    soundfile.write(path, samples, RATE, bitrate_mode="VARIABLE", compression_level=0.1)
+    assert b"Xing" in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(b"Xing", bytes(4)))
+    assert limen.Spectrum.load(path).duration == pytest.approx(2, abs=0.1)
+
+
+@pytest.mark.parametrize("stated", [0, 36, 2 * RATE + 24])
+def test_a_wav_whose_whole_length_is_too_short_is_read(tmp_path, stated):
+    path = tmp_path / "tone.wav"
+    soundfile.write(path, TONE, RATE)
+    path.write_bytes(b"RIFF" + stated.to_bytes(4, "little") + path.read_bytes()[8:])
+    spectrum = limen.Spectrum.load(path)
+    assert (spectrum.level, spectrum.duration) == pytest.approx((TONE_DB, 1), abs=0.05)
+
+
+@pytest.mark.parametrize("container", ["AIFF", "MP3", "WAV"])
+def test_a_recording_that_is_cut_in_half_is_refused(tmp_path, container):
+    path = tmp_path / "tone"
+    soundfile.write(path, TONE, RATE, format=container)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    with pytest.raises(limen.InvalidInput, match="cut short"):
+        limen.Spectrum.load(path)
 
 
 def test_noises_and_tones_have_their_shapes_and_levels():

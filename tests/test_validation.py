@@ -10,7 +10,7 @@ from matplotlib import image
 
 import limen
 from limen._cli import validation
-from limen._cli.validation import gaze, hearing, localization, vision
+from limen._cli.validation import gaze, hearing, localization, loudness, vision
 from limen._cli.validation.check import Check, Point, Tolerance
 from limen._cli.validation.figure import figure
 from limen._cli.validation.table import table
@@ -34,6 +34,8 @@ BOUNDS = {
     ("Absolute threshold", "input"): Bound(30, 0.725, 3.55, 2),
     ("Loss by age", "input"): Bound(30, 0.174, 1.43, 0),
     ("Loss by age", "independent"): Bound(30, 2.65, 11, 4),
+    ("Loudness of tones", "input"): Bound(12, 0.213, 1.43, 1),
+    ("Loudness of noises", "input"): Bound(12, 0.339, 1.31, 0),
     ("Azimuth error by bandwidth", "fit"): Bound(12, 1.48, 4.81, 0),
     ("Azimuth error in narrow bands", "independent"): Bound(9, 3.4, 7.23, 1),
     ("Azimuth error by SNR", "fit"): Bound(6, 1.54, 3.27, 0),
@@ -43,9 +45,9 @@ BOUNDS = {
     ("Contrast threshold of discs", "independent"): Bound(15, 0.282, 0.621, 7),
     ("Contrast threshold in a search", "independent"): Bound(44, 0.301, 0.476, 27, unseen=12),
     ("Smallest detail off the gaze", "independent"): Bound(4, 0.248, 0.495, 2),
-    ("Saccade duration", "fit"): Bound(6, 2.34, 5.5, 0),
-    ("Saccade peak speed", "independent"): Bound(6, 136, 270, 6),
-    ("Looking at the partner", "input"): Bound(2, 0.196, 0.326, 0),
+    ("Saccade duration", "fit"): Bound(6, 2.34, 4.01, 0),
+    ("Saccade peak speed", "fit"): Bound(6, 26.4, 62.1, 0),
+    ("Looking at the partner", "input"): Bound(2, 0.19, 0.321, 0),
 }
 
 
@@ -174,6 +176,13 @@ def test_the_hearing_data_are_the_published_ones():
         old = verified("hearing/age_iso7029_2000", "freq_hz", "alpha_db_per_year2", sex=sex)
         assert hearing._ISO_7029_2017[sex].items() <= {hz: (a, b) for hz, a, b in new}.items()
         assert hearing._ISO_7029_2000[sex].items() <= {hz: (a, 2) for hz, a in old}.items()
+
+
+def test_the_loudness_data_are_all_the_published_ones_for_a_free_field():
+    name, columns = "people/loudness_iso532_2", ("from_hz", "to_hz", "level_db", "sones")
+    examples = {("tone", hz, 0): it for hz, it in loudness._TONES.items()} | loudness._NOISES
+    ours = [(low, high, *it) for (_, low, high), row in examples.items() for it in row.items()]
+    assert_rows(ours, verified(name, *columns, field="free"))
 
 
 def test_the_localization_data_are_the_published_ones(checks):

@@ -19,6 +19,11 @@ std::shared_ptr<grpc::Channel> Connect(const LoopSettings& settings) {
     return grpc::CreateCustomChannel(settings.address, settings.credentials, arguments);
 }
 
+void SetUp(grpc::ClientContext& context, const LoopSettings& settings) {
+    context.set_deadline(std::chrono::system_clock::now() + settings.timeout);
+    if (!settings.token.empty()) context.AddMetadata("authorization", "Bearer " + settings.token);
+}
+
 // Anything else may be the network's doing.
 bool IsRequestAtFault(const grpc::Status& status) {
     const auto code = status.error_code();
@@ -48,6 +53,16 @@ void PerceptionLoop::SetCell(const std::string& name, v1::PlacedScene placed) {
 }
 
 void PerceptionLoop::RemoveCell(const std::string& name) { cells_.erase(name); }
+
+grpc::Status PerceptionLoop::Prepare(std::vector<v1::PlacedScene> level) const {
+    v1::PrepareRequest request;
+    v1::PrepareResponse response;
+    request.set_frame(v1::FRAME_UNREAL);
+    for (auto& placed : level) *request.add_scenes() = std::move(placed);
+    grpc::ClientContext context;
+    SetUp(context, settings_);
+    return stub_->Prepare(&context, request, &response);
+}
 
 void PerceptionLoop::Play(v1::SoundSpec sound) { sounds_.push_back(std::move(sound)); }
 
@@ -115,8 +130,7 @@ void PerceptionLoop::Work() {
 grpc::ClientContext* PerceptionLoop::NewContext() {
     std::lock_guard lock(mutex_);
     context_ = std::make_unique<grpc::ClientContext>();
-    context_->set_deadline(std::chrono::system_clock::now() + settings_.timeout);
-    if (!settings_.token.empty()) context_->AddMetadata("authorization", "Bearer " + settings_.token);
+    SetUp(*context_, settings_);
     if (is_stopping_) context_->TryCancel();
     return context_.get();
 }

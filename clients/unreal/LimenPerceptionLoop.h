@@ -33,7 +33,7 @@ struct TickOutcome {
 
 // Calls Perceive from a game loop, one tick at a time, in centimetres and Unreal's axes. It holds
 // the agents' state and the level, so any replica can answer the next tick. Use it from one
-// thread; no method waits for the network. It needs neither exceptions nor RTTI.
+// thread; only Prepare waits for the network. It needs neither exceptions nor RTTI.
 class PerceptionLoop {
 public:
     explicit PerceptionLoop(LoopSettings settings = {});
@@ -43,6 +43,9 @@ public:
     // Adds or replaces a part of the level. Its scene is uploaded once, and no other with it.
     void SetCell(const std::string& name, v1::PlacedScene placed);
     void RemoveCell(const std::string& name);
+    // Has the server work out a whole level, as it will be placed, while ticks go on. It waits for
+    // that, so call it from a background task, which must end before the loop does.
+    grpc::Status Prepare(std::vector<v1::PlacedScene> level) const;
 
     // Sends a finite sound with the next tick. While the server is away it waits for 10 s.
     void Play(v1::SoundSpec sound);

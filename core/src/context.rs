@@ -1,10 +1,13 @@
 //! What every call is given besides its request. None of it changes a result.
 
+use std::sync::Arc;
+
 use crate::base::error::Result;
 use crate::base::limits::Limits;
 use crate::geometry::spatial_order;
+use crate::runtime::scouting::Scouting;
 use crate::runtime::workers::Workers;
-use crate::scene::{PlacedScene, PlacedScenes, SceneCache};
+use crate::scene::{Archive, PlacedScene, PlacedScenes, SceneCache};
 use crate::world::{Agent, Environment, Frame};
 
 /// The limits, the threads and the cache of scenes of one engine.
@@ -15,8 +18,12 @@ pub struct Context {
 }
 
 impl Context {
-    pub fn new(threads: usize, limits: Limits) -> Self {
-        Self { limits, workers: Workers::new(threads), cache: SceneCache::default() }
+    pub fn new(threads: usize, limits: Limits, archive: Option<Arc<dyn Archive>>) -> Self {
+        Self {
+            workers: Workers::new(threads),
+            cache: SceneCache::new(limits.cache_bytes, archive),
+            limits,
+        }
     }
 
     /// Finds or builds the scenes of a request, and places them with its boxes and volumes.
@@ -44,14 +51,17 @@ impl Context {
         &self,
         agents: &[&Agent],
         work: u64,
+        scouting: Scouting,
         fill: impl Fn(usize, &mut S, &mut Vec<R>) + Sync,
     ) -> Result<Vec<R>> {
-        self.workers.rows(&working_order(agents), work, &self.limits, fill)
+        self.workers.rows(&working_order(agents), work, scouting, &self.limits, fill)
     }
 }
 
-/// Agents that are near each other use the same part of a level, which then stays in the
+/// Agents that are near each other in one world use the same things, which then stay in the
 /// processor's cache.
 fn working_order(agents: &[&Agent]) -> Vec<usize> {
-    spatial_order(agents.iter().map(|agent| agent.position.into()))
+    let mut order = spatial_order(agents.iter().map(|agent| agent.position.into()));
+    order.sort_by_key(|&index| agents[index].world);
+    order
 }

@@ -1,7 +1,9 @@
 //! The entry point of every call.
 
 use std::num::NonZeroUsize;
+use std::sync::Arc;
 
+use crate::acoustics::{PrepareRequest, PrepareResponse, prepare};
 use crate::auralize::{AuralizeRequest, AuralizeResponse, auralize};
 use crate::base::error::Result;
 use crate::base::limits::Limits;
@@ -14,7 +16,10 @@ use crate::mind::category::{CategorizeRequest, CategorizeResponse, categorize};
 use crate::mind::memory::{RememberRequest, RememberResponse, remember};
 use crate::mind::steering::{SteerRequest, SteerResponse, steer};
 use crate::perceive::{PerceiveRequest, PerceiveResponse, Session};
-use crate::scene::{LoadSceneRequest, LoadSceneResponse, load_scene};
+use crate::scene::{
+    Archive, GroundAtRequest, GroundAtResponse, LoadSceneRequest, LoadSceneResponse, ground_at,
+    load_scene,
+};
 use crate::state::{EditStateRequest, EditStateResponse, edit_state};
 use crate::vision::{
     LineOfSightRequest, LineOfSightResponse, SeeRequest, SeeResponse, line_of_sight, see,
@@ -36,10 +41,19 @@ impl Default for Engine {
 impl Engine {
     /// An engine with this many threads, or one for each core.
     pub fn new(threads: Option<NonZeroUsize>, limits: Limits) -> Self {
+        Self::with_archive(threads, limits, None)
+    }
+
+    /// The same, and it keeps its surveys of levels in `archive` for later engines.
+    pub fn with_archive(
+        threads: Option<NonZeroUsize>,
+        limits: Limits,
+        archive: Option<Arc<dyn Archive>>,
+    ) -> Self {
         let threads = threads
             .or_else(|| std::thread::available_parallelism().ok())
             .map_or(1, NonZeroUsize::get);
-        Self { context: Context::new(threads, limits) }
+        Self { context: Context::new(threads, limits, archive) }
     }
 
     /// What each agent sees.
@@ -104,6 +118,11 @@ impl Engine {
         line_of_sight(request, &self.context)
     }
 
+    /// The first surface straight below each point.
+    pub fn ground_at(&self, request: &GroundAtRequest) -> Result<GroundAtResponse> {
+        ground_at(request, &self.context.cache, &self.context.limits, &self.context.workers)
+    }
+
     /// The impulse response between two points, and a dry sound played through it.
     pub fn auralize(&self, request: &AuralizeRequest) -> Result<AuralizeResponse> {
         auralize(request, &self.context)
@@ -112,6 +131,11 @@ impl Engine {
     /// Builds a scene, so that later requests can name it by its digest.
     pub fn load_scene(&self, request: &LoadSceneRequest) -> Result<LoadSceneResponse> {
         load_scene(request, &self.context.cache, &self.context.limits)
+    }
+
+    /// Works out ahead of time all that later calls would about these scenes, as they are placed.
+    pub fn prepare(&self, request: &PrepareRequest) -> Result<PrepareResponse> {
+        prepare(request, &self.context)
     }
 
     /// The spectrum of a recording.

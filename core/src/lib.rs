@@ -35,11 +35,13 @@ mod state;
 mod vision;
 mod world;
 
+pub use acoustics::{PrepareRequest, PrepareResponse};
 pub use auralize::{AuralizeMethod, AuralizeRequest, AuralizeResponse, Echo};
 pub use base::error::{Error, Result};
 pub use base::limits::Limits;
 #[doc(hidden)]
 pub use base::reflect;
+pub use base::work::Work;
 pub use engine::Engine;
 pub use formats::Buffer;
 pub use hearing::localization::{
@@ -54,11 +56,14 @@ pub use mind::memory::{
     Forgetting, ForgettingReason, Percept, Recollection, RememberRequest, RememberResponse, Sensor,
 };
 pub use mind::steering::{Heading, Observation, SteerRequest, SteerResponse};
+#[doc(hidden)]
+pub use perceive::undo;
 pub use perceive::{PerceiveRequest, PerceiveResponse, Session};
 #[doc(hidden)]
 pub use runtime::{per_process, workers};
 pub use scene::{
-    LoadSceneRequest, LoadSceneResponse, MaterialRule, PlacedScene, Scene, SceneSource, UpAxis,
+    Archive, GroundAtRequest, GroundAtResponse, Heightmap, LoadSceneRequest, LoadSceneResponse,
+    MaterialRule, PlacedScene, Scene, SceneSource, UpAxis,
 };
 pub use state::{EditStateRequest, EditStateResponse};
 pub use vision::{

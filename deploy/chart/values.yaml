@@ -20,8 +20,13 @@ scenes:
   # Such as [{frame: unreal, path: keep.glb}].
   files: []
 
+# Any volume source that user 65532 can write to. It keeps the surveys of levels, and the replicas
+# may share it.
+cacheVolume: {}
+
 # Any of the server's LIMEN_* variables. These limits suit the memory below.
 env:
+  LIMEN_MAX_MEMORY_BYTES: "2147483648"
   LIMEN_MAX_MESSAGE_BYTES: "134217728"
   LIMEN_MAX_MESSAGE_ROWS: "200000"
   LIMEN_LIMIT: triangles=3000000,rows=500000,cache_bytes=1073741824

@@ -145,6 +145,9 @@ pub struct AgentSpec {
     /// It leaves little sense of direction. Default: none.
     #[prost(enumeration = "DeafEar", tag = "30")]
     pub deaf_ear: i32,
+    /// The seconds between its looks in Perceive, up to 10. Default: it looks at every tick.
+    #[prost(double, tag = "31")]
+    pub refresh: f64,
 }
 /// A fact about an entity, such as a door's state.
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
@@ -395,7 +398,8 @@ pub struct MediumSpec {
 /// A point of light. It lights entities, casts shadows, and is seen as an entity itself.
 #[derive(Clone, PartialEq, ::prost::Message)]
 pub struct LightSpec {
-    /// The entity id under which it is seen; no entity of its world may have it.
+    /// The entity id under which it is seen; no entity of its world may have it. Lights with
+    /// durations and different starts may share one.
     #[prost(int64, tag = "1")]
     pub id: i64,
     /// The world that it is in.
@@ -419,6 +423,15 @@ pub struct LightSpec {
     /// Revealed once recognised.
     #[prost(string, tag = "8")]
     pub kind: ::prost::alloc::string::String,
+    /// Whether it only lights things, and is not itself seen. Default false.
+    #[prost(bool, tag = "9")]
+    pub hidden: bool,
+    /// When a light with a duration comes on, in seconds.
+    #[prost(double, tag = "10")]
+    pub start: f64,
+    /// In seconds. Default: it is on for as long as it is listed.
+    #[prost(double, tag = "11")]
+    pub duration: f64,
 }
 /// The conditions of one request.
 #[derive(Clone, PartialEq, ::prost::Message)]
@@ -474,14 +487,31 @@ pub struct NamedBuffer {
 #[derive(Clone, PartialEq, ::prost::Message)]
 pub struct MaterialRule {
     /// Matches the name of a material, mesh, node, object or group, in any letter case.
-    /// * and ? are wildcards.
+    /// * and ? are wildcards. glass also matches a numbered copy, such as Glass.001.
     #[prost(string, tag = "1")]
     pub pattern: ::prost::alloc::string::String,
     /// What those parts are made of. Default: concrete.
     #[prost(message, optional, tag = "2")]
     pub material: ::core::option::Option<MaterialSpec>,
 }
-/// Triangles, or a level file.
+/// Ground whose heights are given on a grid. The height in row i and column j is at
+/// origin + cell * (i, j) along the frame's two level axes, in the order x, y, z.
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct HeightmapSpec {
+    /// Row after row, above origin, in the frame's unit.
+    #[prost(double, repeated, tag = "1")]
+    pub heights: ::prost::alloc::vec::Vec<f64>,
+    /// The length of a row. There are at least 2 rows and 2 columns.
+    #[prost(uint32, tag = "2")]
+    pub columns: u32,
+    /// From one height to the next, in the frame's unit: 1 value, or one for each level axis. Default 1.
+    #[prost(double, repeated, tag = "3")]
+    pub cell: ::prost::alloc::vec::Vec<f64>,
+    /// Where row 0 and column 0 are: x, y and z, or 2 values along the level axes. Default: zero.
+    #[prost(double, repeated, tag = "4")]
+    pub origin: ::prost::alloc::vec::Vec<f64>,
+}
+/// Triangles, a level file, or a heightmap.
 #[derive(Clone, PartialEq, ::prost::Message)]
 pub struct SceneSource {
     /// x, y and z of each vertex, in the request's frame.
@@ -514,6 +544,9 @@ pub struct SceneSource {
     /// The material of everything else. Default: concrete.
     #[prost(message, optional, tag = "10")]
     pub material: ::core::option::Option<MaterialSpec>,
+    /// Terrain of material, in place of triangles or a file.
+    #[prost(message, optional, tag = "11")]
+    pub heightmap: ::core::option::Option<HeightmapSpec>,
 }
 /// A scene, and where it stands. A streamed level is a list of these.
 #[derive(Clone, PartialEq, ::prost::Message)]
@@ -568,6 +601,9 @@ pub struct LoadSceneResponse {
     /// The patterns of the rules that matched no name.
     #[prost(string, repeated, tag = "6")]
     pub unmatched: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+    /// What may not be as it was meant, in words: an empty scene, or cut-out materials.
+    #[prost(string, repeated, tag = "7")]
+    pub warnings: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
 }
 /// Stands in for Limen's own rays, for one pair.
 #[derive(Clone, Copy, PartialEq, ::prost::Message)]
@@ -783,6 +819,9 @@ pub struct Hearing {
     /// With explain: the masked threshold of those filters, on the same scale.
     #[prost(double, repeated, tag = "18")]
     pub threshold: ::prost::alloc::vec::Vec<f64>,
+    /// Of an audible sound, in sones: twice as many seem twice as loud. Otherwise 0.
+    #[prost(double, tag = "19")]
+    pub loudness: f64,
 }
 /// The answer of Hear.
 #[derive(Clone, PartialEq, ::prost::Message)]
@@ -889,6 +928,9 @@ pub struct Bearing {
     /// The id of the sound that reason speaks of.
     #[prost(message, optional, tag = "21")]
     pub masker: ::core::option::Option<OptionalId>,
+    /// Of an audible sound, in sones: twice as many seem twice as loud. Otherwise 0.
+    #[prost(double, tag = "22")]
+    pub loudness: f64,
 }
 /// The answer of Localize.
 #[derive(Clone, PartialEq, ::prost::Message)]
@@ -900,7 +942,7 @@ pub struct LocalizeResponse {
 /// Asks where the sound in a two-channel recording comes from.
 #[derive(Clone, PartialEq, ::prost::Message)]
 pub struct LocalizeAudioRequest {
-    /// A WAV, Ogg Vorbis or FLAC file: left, then right.
+    /// A WAV, AIFF, FLAC, MP3 or Ogg Vorbis file: left, then right.
     #[prost(bytes = "vec", tag = "1")]
     pub recording: ::prost::alloc::vec::Vec<u8>,
     /// Left and right samples in turn, in place of recording.
@@ -1088,10 +1130,10 @@ pub struct Recollection {
     /// Where it was last perceived, by sensor.
     #[prost(message, optional, tag = "4")]
     pub position: ::core::option::Option<Xyz>,
-    /// From 0 to 1; it falls with age.
+    /// From 0 to 1. It falls with age, and to a tenth when the place is seen empty.
     #[prost(double, tag = "5")]
     pub precision: f64,
-    /// The highest that it has had.
+    /// The highest that it has had as what it is now believed to be.
     #[prost(double, tag = "6")]
     pub priority: f64,
     /// Seconds since then.
@@ -1106,7 +1148,7 @@ pub struct Recollection {
     /// Empty unless it was understood.
     #[prost(string, tag = "10")]
     pub team: ::prost::alloc::string::String,
-    /// The last value seen of each.
+    /// The last value seen of each, until a good look shows it gone.
     #[prost(message, repeated, tag = "11")]
     pub attributes: ::prost::alloc::vec::Vec<EntityAttribute>,
     /// How loud a sound was, in dB SPL.
@@ -1115,7 +1157,7 @@ pub struct Recollection {
     /// Per second, when it was last perceived.
     #[prost(message, optional, tag = "13")]
     pub velocity: ::core::option::Option<Xyz>,
-    /// Where it would be now, had it kept that velocity for up to 5 s; drawn towards sound.
+    /// Where it would be now, had it kept that velocity for 5 s or up to a wall; drawn towards sound.
     #[prost(message, optional, tag = "14")]
     pub predicted: ::core::option::Option<Xyz>,
     /// The standard deviation of predicted; it grows with age.
@@ -1189,6 +1231,55 @@ pub struct LineOfSightResponse {
     #[prost(bool, repeated, tag = "1")]
     pub clear: ::prost::alloc::vec::Vec<bool>,
 }
+/// Asks for the first surface straight below each point.
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct GroundAtRequest {
+    /// The axes and unit of the points. Default: ROS.
+    #[prost(enumeration = "Frame", tag = "1")]
+    pub frame: i32,
+    /// The level. Glass counts, and air does not. Default: open space.
+    #[prost(message, repeated, tag = "2")]
+    pub scenes: ::prost::alloc::vec::Vec<PlacedScene>,
+    /// Only its boxes matter here.
+    #[prost(message, optional, tag = "3")]
+    pub environment: ::core::option::Option<EnvironmentSpec>,
+    /// The world whose boxes count. Default 0.
+    #[prost(int64, tag = "4")]
+    pub world: i64,
+    /// x, y and z of each point. One that is less than 1 cm under a surface finds that surface.
+    #[prost(double, repeated, tag = "5")]
+    pub points: ::prost::alloc::vec::Vec<f64>,
+}
+/// The answer of GroundAt.
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct GroundAtResponse {
+    /// x, y and z of each point, moved down onto the surface. One with nothing below it is unchanged.
+    #[prost(double, repeated, tag = "1")]
+    pub points: ::prost::alloc::vec::Vec<f64>,
+    /// For each point, whether anything is below it.
+    #[prost(bool, repeated, tag = "2")]
+    pub found: ::prost::alloc::vec::Vec<bool>,
+}
+/// Asks for all that later calls would work out about a level. It changes no result.
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct PrepareRequest {
+    /// The axes and unit of the scenes. Default: ROS.
+    #[prost(enumeration = "Frame", tag = "1")]
+    pub frame: i32,
+    /// The whole level, as later calls will place it.
+    #[prost(message, repeated, tag = "2")]
+    pub scenes: ::prost::alloc::vec::Vec<PlacedScene>,
+}
+/// The answer of Prepare.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct PrepareResponse {
+    /// The tiles of the level's acoustic survey, whether they were built now or before.
+    #[prost(uint64, tag = "1")]
+    pub tile_count: u64,
+    /// What they take of the limit cache_bytes.
+    #[prost(uint64, tag = "2")]
+    pub survey_bytes: u64,
+}
 /// Asks what a level does to sound between two points.
 #[derive(Clone, PartialEq, ::prost::Message)]
 pub struct AuralizeRequest {
@@ -1228,7 +1319,7 @@ pub struct AuralizeRequest {
     /// Asks for the left and the right ear. Default false.
     #[prost(bool, tag = "12")]
     pub binaural: bool,
-    /// A dry WAV, Ogg Vorbis or FLAC file. Its channels are mixed. Default: none.
+    /// A dry WAV, AIFF, FLAC, MP3 or Ogg Vorbis file. Its channels are mixed. Default: none.
     #[prost(bytes = "vec", tag = "13")]
     pub recording: ::prost::alloc::vec::Vec<u8>,
     /// Dry samples, in place of recording. Default: none.
@@ -1295,7 +1386,7 @@ pub struct AuralizeResponse {
 /// Asks for the spectrum of a recording.
 #[derive(Clone, PartialEq, ::prost::Message)]
 pub struct MeasureSpectrumRequest {
-    /// A WAV, Ogg Vorbis or FLAC file.
+    /// A WAV, AIFF, FLAC, MP3 or Ogg Vorbis file.
     #[prost(bytes = "vec", tag = "1")]
     pub file: ::prost::alloc::vec::Vec<u8>,
     /// Its mean level at 1 m, in dB SPL. Default: a sample of 1 is 1 Pa.
@@ -1364,7 +1455,8 @@ pub struct TaskSpec {
     /// Groups of its own choosing. Their ids are -1, -2 and so on.
     #[prost(message, repeated, tag = "15")]
     pub groups: ::prost::alloc::vec::Vec<VoluntaryGroup>,
-    /// Like things this near to each other form a group; 0 is never. Default 500 m.
+    /// Like things this near to each other form a group; 0 is never. Default: half of their
+    /// distance from the agent, up to 500 m.
     #[prost(message, optional, tag = "16")]
     pub group_distance: ::core::option::Option<OptionalDouble>,
     /// Groups and individuals that it can perceive at once. Default 16.
@@ -1406,6 +1498,15 @@ pub struct TaskSpec {
     /// Learns nothing from collisions and rewards. Default false.
     #[prost(bool, tag = "29")]
     pub freeze_learning: bool,
+    /// Things and sounds of these kinds take no attention and raise no events, once made out.
+    #[prost(string, repeated, tag = "30")]
+    pub ignore_kind: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+    /// Nor do things of these teams.
+    #[prost(string, repeated, tag = "31")]
+    pub ignore_team: ::prost::alloc::vec::Vec<::prost::alloc::string::String>,
+    /// It walks up stairs whose steps are no higher than this. Default 0: stairs are obstacles.
+    #[prost(double, tag = "32")]
+    pub step_height: f64,
 }
 /// Where one agent should go.
 #[derive(Clone, Copy, PartialEq, ::prost::Message)]
@@ -1590,10 +1691,10 @@ pub struct PerceptionEvent {
     /// What the agent has recognised it as, if anything.
     #[prost(string, tag = "8")]
     pub label: ::prost::alloc::string::String,
-    /// The name of the attribute that changed.
+    /// The name of the attribute that changed, or "kind" or "team".
     #[prost(string, tag = "9")]
     pub attribute: ::prost::alloc::string::String,
-    /// That attribute's new value.
+    /// Its new value, which is empty if it is gone.
     #[prost(string, tag = "10")]
     pub value: ::prost::alloc::string::String,
 }
@@ -1651,9 +1752,38 @@ pub struct PerceiveRequest {
     /// Exposures that the caller has measured itself.
     #[prost(message, repeated, tag = "17")]
     pub exposures: ::prost::alloc::vec::Vec<PairExposure>,
-    /// Losses that the caller has measured itself.
+    /// Losses that the caller has measured itself. One for a finite sound stays with it.
     #[prost(message, repeated, tag = "18")]
     pub losses: ::prost::alloc::vec::Vec<PairLoss>,
+}
+/// Counts of what one tick of Perceive had to work out. They follow from the request, and may change
+/// with each release.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct PerceptionWork {
+    /// The agents that looked.
+    #[prost(uint64, tag = "1")]
+    pub looks: u64,
+    /// The pairs of an eye and a thing to which lines were traced.
+    #[prost(uint64, tag = "2")]
+    pub pairs: u64,
+    /// Those lines.
+    #[prost(uint64, tag = "3")]
+    pub rays: u64,
+    /// The things on which the light of lamps was needed.
+    #[prost(uint64, tag = "4")]
+    pub lit: u64,
+    /// The routes from a sound to a listener that were worked out.
+    #[prost(uint64, tag = "5")]
+    pub routes: u64,
+    /// The routes from earlier ticks that were used instead.
+    #[prost(uint64, tag = "6")]
+    pub reused_routes: u64,
+    /// The routes that a bound showed to be too faint to work out.
+    #[prost(uint64, tag = "7")]
+    pub culled_routes: u64,
+    /// The sounds that a listener judged against its others.
+    #[prost(uint64, tag = "8")]
+    pub judged: u64,
 }
 /// The answer of Perceive. Each table is sorted by agent, then by the other id.
 #[derive(Clone, PartialEq, ::prost::Message)]
@@ -1682,12 +1812,15 @@ pub struct PerceiveResponse {
     /// The obstacles round those.
     #[prost(message, repeated, tag = "8")]
     pub observations: ::prost::alloc::vec::Vec<ObstacleObservation>,
-    /// How often a sound was passed over because a listener already followed 256.
+    /// How often an audible sound was passed over, because a listener followed 256 louder ones.
     #[prost(uint64, tag = "9")]
     pub dropped: u64,
     /// For the next call.
     #[prost(bytes = "vec", tag = "10")]
     pub state: ::prost::alloc::vec::Vec<u8>,
+    /// What the tick had to work out.
+    #[prost(message, optional, tag = "11")]
+    pub work: ::core::option::Option<PerceptionWork>,
 }
 /// Changes states, in the order of these fields.
 #[derive(Clone, PartialEq, ::prost::Message)]
@@ -1713,6 +1846,9 @@ pub struct EditStateRequest {
     /// Clears all but what was learnt, so that time may start again. Default false.
     #[prost(bool, tag = "7")]
     pub clear_memory: bool,
+    /// The ids of entities that every agent forgets, with no event.
+    #[prost(int64, repeated, tag = "8")]
+    pub forget: ::prost::alloc::vec::Vec<i64>,
 }
 /// The answer of EditState.
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
@@ -1723,6 +1859,30 @@ pub struct EditStateResponse {
     /// The ids of the agents in it, sorted.
     #[prost(int64, repeated, tag = "2")]
     pub agents: ::prost::alloc::vec::Vec<i64>,
+}
+/// Moves the agents or the entities that a stream keeps, in place of listing them again. A column has
+/// x, y and z for each row, in the order in which the rows were listed. A column that is empty stays
+/// as it was, and so do all other fields. Three zeros in a direction mean its default.
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct PoseColumns {
+    /// The number of rows that the stream keeps. Default 0: the tick lists its own.
+    #[prost(uint32, tag = "1")]
+    pub count: u32,
+    /// As in AgentSpec or EntitySpec.
+    #[prost(double, repeated, tag = "2")]
+    pub position: ::prost::alloc::vec::Vec<f64>,
+    /// As in AgentSpec or EntitySpec.
+    #[prost(double, repeated, tag = "3")]
+    pub forward: ::prost::alloc::vec::Vec<f64>,
+    /// As in AgentSpec or EntitySpec.
+    #[prost(double, repeated, tag = "4")]
+    pub up: ::prost::alloc::vec::Vec<f64>,
+    /// As in AgentSpec. Entities have none.
+    #[prost(double, repeated, tag = "5")]
+    pub gaze: ::prost::alloc::vec::Vec<f64>,
+    /// As in AgentSpec or EntitySpec.
+    #[prost(double, repeated, tag = "6")]
+    pub velocity: ::prost::alloc::vec::Vec<f64>,
 }
 /// One message of a stream, which keeps the state from tick to tick.
 #[derive(Clone, PartialEq, ::prost::Message)]
@@ -1739,6 +1899,16 @@ pub struct PerceiveStreamRequest {
     /// The state also comes unasked once this many ticks have gone without it. Default 100.
     #[prost(uint32, tag = "4")]
     pub checkpoint_every: u32,
+    /// Asks the stream to keep this tick's agents and entities, for a later message to move. A tick that
+    /// is refused, or has no agents, leaves those that were kept before. Default false: none are kept.
+    #[prost(bool, tag = "5")]
+    pub keep_rows: bool,
+    /// Stands for tick.agents, which must then be empty. Send it only after a reply with rows_kept.
+    #[prost(message, optional, tag = "6")]
+    pub agent_poses: ::core::option::Option<PoseColumns>,
+    /// The same for tick.entities.
+    #[prost(message, optional, tag = "7")]
+    pub entity_poses: ::core::option::Option<PoseColumns>,
 }
 /// The reply to one message of a stream.
 #[derive(Clone, PartialEq, ::prost::Message)]
@@ -1758,6 +1928,10 @@ pub struct PerceiveStreamResponse {
     /// True in a last, unasked message that holds only a checkpoint, before the server ends the stream.
     #[prost(bool, tag = "5")]
     pub closing: bool,
+    /// Whether the stream now keeps rows, so that the next message may give pose columns. It is false
+    /// from a server that has no room for them, or is too old to know them.
+    #[prost(bool, tag = "6")]
+    pub rows_kept: bool,
 }
 /// The axes and unit of a request and its reply.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
@@ -2472,7 +2646,7 @@ pub enum EventKind {
     Noticed = 1,
     /// It is now seen better or worse.
     LevelChanged = 2,
-    /// One of its attributes is seen to differ from what was remembered.
+    /// Its kind, its team or one of its attributes is seen to differ from what was remembered.
     AttributeChanged = 3,
     /// It has been unseen for lose_after.
     Lost = 4,
@@ -2480,7 +2654,7 @@ pub enum EventKind {
     Heard = 5,
     /// A record expired, or was evicted.
     Forgotten = 6,
-    /// A team-mate told of something new.
+    /// A team-mate told of something new, or of more about it.
     Told = 7,
 }
 impl EventKind {

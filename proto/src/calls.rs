@@ -14,7 +14,7 @@ pub trait Call: 'static {
     /// What the core answers.
     type Response: Record + Wire<Self::WireResponse> + Send;
     /// The request on the wire.
-    type WireRequest: prost::Message + Default + serde::de::DeserializeOwned + 'static;
+    type WireRequest: prost::Message + Default + 'static;
     /// The answer on the wire.
     type WireResponse: prost::Message + Default + serde::Serialize + 'static;
 
@@ -45,6 +45,8 @@ macro_rules! each_call {
             Auralize auralize(AuralizeRequest, AuralizeRequest) -> AuralizeResponse, scenes;
             LoadScene load_scene(LoadSceneRequest, LoadSceneRequest) -> LoadSceneResponse;
             LineOfSight line_of_sight(LineOfSightRequest, LineOfSightRequest) -> LineOfSightResponse, scenes;
+            GroundAt ground_at(GroundAtRequest, GroundAtRequest) -> GroundAtResponse, scenes;
+            Prepare prepare(PrepareRequest, PrepareRequest) -> PrepareResponse, scenes;
             MeasureSpectrum measure_spectrum(MeasureSpectrumRequest, MeasureSpectrumRequest) -> MeasureSpectrumResponse;
         }
     };

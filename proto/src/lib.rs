@@ -9,6 +9,7 @@ mod client;
 #[cfg(feature = "grpc")]
 mod codec;
 mod messages;
+mod poses;
 #[cfg(feature = "grpc")]
 mod status;
 pub mod v1;

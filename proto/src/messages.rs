@@ -28,7 +28,7 @@ messages! {
         id, world, position, forward, up, gaze, velocity, body, team, field_of_view, field_above,
         field_below, sight_range, touch_range, acuity, magnification, light_gain, age, sex,
         audiogram, hearing_range, hearing_gain, notice_margin, distance_ratio, loss_percentile,
-        noise_exposure, noise_years, standard_audiogram, protector, deaf_ear,
+        noise_exposure, noise_years, standard_audiogram, protector, deaf_ear, refresh,
     }
     Attribute => EntityAttribute { name, value, level }
     Entity => EntitySpec {
@@ -59,15 +59,22 @@ messages! {
 messages! {
     Buffer => NamedBuffer { name, data }
     MaterialRule => MaterialRule { pattern, material }
+    Heightmap => HeightmapSpec { heights, columns, cell, origin }
     SceneSource => SceneSource {
         vertices, triangles, triangle_materials, materials, file, buffers, up, scale, rules,
-        material,
+        material, heightmap,
     }
     PlacedScene => PlacedScene { digest, scene, position, forward, up, scale }
     LoadSceneRequest => LoadSceneRequest { frame, scene }
-    LoadSceneResponse => LoadSceneResponse { digest, triangle_count, low, high, names, unmatched }
+    LoadSceneResponse => LoadSceneResponse {
+        digest, triangle_count, low, high, names, unmatched, warnings,
+    }
     LineOfSightRequest => LineOfSightRequest { frame, scenes, environment, world, origins, targets }
     LineOfSightResponse => LineOfSightResponse { clear }
+    GroundAtRequest => GroundAtRequest { frame, scenes, environment, world, points }
+    GroundAtResponse => GroundAtResponse { points, found }
+    PrepareRequest => PrepareRequest { frame, scenes }
+    PrepareResponse => PrepareResponse { tile_count, survey_bytes }
     MeasureSpectrumRequest => MeasureSpectrumRequest { file, level }
     MeasureSpectrumResponse => MeasureSpectrumResponse { spectrum }
 }
@@ -90,7 +97,7 @@ messages! {
     }
     Hearing => Hearing {
         agent, sound, start, audible, noticed, margin, probability, snr, level, delay, doppler,
-        kind, reason, masker, spectrum, intelligibility, excitation, threshold,
+        kind, reason, masker, spectrum, intelligibility, excitation, threshold, loudness,
     }
     HearResponse => HearResponse { hearings }
     HearRequest => LocalizeRequest {
@@ -99,7 +106,7 @@ messages! {
     Bearing => Bearing {
         agent, sound, start, azimuth, elevation, distance, position, uncertainty,
         distance_uncertainty, confusion, itd, ild, level, kind, priority, reason,
-        margin, noticed, intelligibility, snr, masker,
+        margin, noticed, intelligibility, snr, masker, loudness,
     }
     LocalizeResponse => LocalizeResponse { bearings }
     LocalizeAudioRequest => LocalizeAudioRequest { recording, samples, sample_rate }
@@ -108,13 +115,16 @@ messages! {
 
 // Perceive, Steer and EditState.
 messages! {
-    Light => LightSpec { id, world, position, intensity, forward, cone, carrier, kind }
+    Light => LightSpec {
+        id, world, position, intensity, forward, cone, carrier, kind, hidden, start, duration,
+    }
     VoluntaryGroup => VoluntaryGroup { members }
     Task => TaskSpec {
         agent, behaviour, subjects, places, criticality, limit, covert, fixed_body, distractibility,
         want_group, want_within, want_family, want_kind, want_team, groups, group_distance,
         attention_capacity, notice_time, lose_after, share_range, share_delay, reward, goal, speed,
-        safety, stress, eye_height, collided, freeze_learning,
+        safety, stress, eye_height, collided, freeze_learning, ignore_kind, ignore_team,
+        step_height,
     }
     Heading => SteeringHeading { agent, direction, velocity, arrived }
     Observation => ObstacleObservation {
@@ -134,10 +144,13 @@ messages! {
         explain, events_only, with_motion, capacity, retention, exposures, losses,
     }
     PerceiveResponse => PerceiveResponse {
-        seen, heard, memory, groups, gaze, events, steering, observations, dropped, state,
+        seen, heard, memory, groups, gaze, events, steering, observations, dropped, state, work,
+    }
+    Work => PerceptionWork {
+        looks, pairs, rays, lit, routes, reused_routes, culled_routes, judged,
     }
     EditStateRequest => EditStateRequest {
-        frame, states, keep, drop, shift_time, shift_origin, clear_memory,
+        frame, states, keep, drop, shift_time, shift_origin, clear_memory, forget,
     }
     EditStateResponse => EditStateResponse { state, agents }
 }

@@ -1,23 +1,24 @@
 //! Where calls go: to an engine in this process, or to a server.
 
 use std::num::NonZeroUsize;
-use std::pin::{Pin, pin};
+use std::path::PathBuf;
+use std::pin::pin;
 use std::sync::Arc;
-use std::time::Duration;
 
 use limen_core::per_process::PerProcess;
 use limen_core::reflect::{Within, invalid};
 use limen_core::{Engine, Frame, Limits};
 use limen_proto::{Call, Client, ClientSettings, Failure, call, each_call};
+use limen_server::open_cache_dir;
 use pyo3::exceptions::PyKeyError;
 use pyo3::prelude::*;
 use tokio::runtime::Runtime;
 
 use crate::convert::{Convert, Object};
 use crate::errors::Raise;
+use crate::heap::keep_freed_memory;
+use crate::signals::{interruptible, run_to_end};
 
-/// How soon Ctrl-C ends the wait for a server.
-const SIGNAL_CHECK: Duration = Duration::from_millis(100);
 const MOST_THREADS: u32 = 1024;
 
 pub enum Target {
@@ -65,14 +66,6 @@ impl Remote {
     }
 }
 
-/// Ctrl-C ends the wait.
-fn run_to_end(runtime: &Runtime, mut work: Pin<&mut dyn Future<Output = ()>>) -> PyResult<()> {
-    while runtime.block_on(async { tokio::time::timeout(SIGNAL_CHECK, &mut work).await }).is_err() {
-        Python::attach(|py| py.check_signals())?;
-    }
-    Ok(())
-}
-
 #[pyclass(frozen, module = "limen._native")]
 pub struct Backend(pub Target);
 
@@ -83,7 +76,7 @@ impl Backend {
     ) -> PyResult<Object<'py>> {
         let (py, request) = (request.py(), C::Request::from_py(request).raise()?);
         let response = py.detach(move || match &self.0 {
-            Target::Local(engine) => C::run(engine, &request).raise(),
+            Target::Local(engine) => interruptible(|| C::run(engine, &request))?.raise(),
             Target::Remote(remote) => remote.call::<C>(request),
         });
         response?.into_py(py)
@@ -93,7 +86,12 @@ impl Backend {
 #[pymethods]
 impl Backend {
     #[staticmethod]
-    fn local(frame: Object, threads: Object, limits: Object) -> PyResult<Self> {
+    fn local(
+        frame: Object,
+        threads: Object,
+        limits: Object,
+        cache_dir: Option<PathBuf>,
+    ) -> PyResult<Self> {
         Frame::from_py(&frame).within("frame").raise()?;
         let threads = Option::<u32>::from_py(&threads).and_then(|threads| match threads {
             None | Some(1..=MOST_THREADS) => {
@@ -103,10 +101,12 @@ impl Backend {
                 Err(invalid(format_args!("must be from 1 to {MOST_THREADS}, not {threads}")))
             }
         });
-        Ok(Self(Target::Local(Engine::new(
-            threads.within("threads").raise()?,
-            Limits::from_py(&limits).within("limits").raise()?,
-        ))))
+        let threads = threads.within("threads").raise()?;
+        let limits = Limits::from_py(&limits).within("limits").raise()?;
+        let archive = cache_dir.as_deref().map(open_cache_dir).transpose();
+        let archive = archive.map_err(invalid).within("cache_dir").raise()?;
+        keep_freed_memory();
+        Ok(Self(Target::Local(Engine::with_archive(threads, limits, archive))))
     }
 
     #[staticmethod]

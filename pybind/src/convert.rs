@@ -9,6 +9,9 @@ use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict, PyList, PyString};
 
+use crate::errors::keep_interruption;
+use crate::lookalikes::{holds_bytes, is_bytes};
+
 pub type Object<'py> = Bound<'py, PyAny>;
 
 /// The values of a column. It is `dyn`, so that a conversion is compiled once for a type, and not
@@ -68,7 +71,10 @@ pub fn object_list<'py>(
 }
 
 pub fn expected(what: &str, value: &Object) -> Error {
-    let shown = value.repr().map_or_else(|_| "that".into(), |text| text.to_string());
+    let shown = value
+        .repr()
+        .inspect_err(keep_interruption)
+        .map_or_else(|_| "that".into(), |text| text.to_string_lossy().into_owned());
     invalid(format_args!("must be {what}, not {shown:.60}"))
 }
 
@@ -76,6 +82,7 @@ pub fn expected(what: &str, value: &Object) -> Error {
 pub fn unwrapped<'py>(value: &Object<'py>) -> Object<'py> {
     value
         .getattr_opt(pyo3::intern!(value.py(), "_native"))
+        .inspect_err(keep_interruption)
         .ok()
         .flatten()
         .unwrap_or_else(|| value.clone())
@@ -83,15 +90,22 @@ pub fn unwrapped<'py>(value: &Object<'py>) -> Object<'py> {
 
 /// Any array-like, or one value.
 pub fn read_column<T: Convert>(values: &Object) -> Result<Vec<T>> {
-    if let Some(column) = T::column_from_py(values) {
+    if !holds_bytes(values)?
+        && let Some(column) = T::column_from_py(values)
+    {
         return column;
     }
-    let is_one = values.is_instance_of::<PyString>() || values.is_instance_of::<PyDict>();
-    match values.try_iter() {
+    let is_one = values.is_instance_of::<PyString>()
+        || values.is_instance_of::<PyDict>()
+        || is_bytes(values);
+    match values.try_iter().inspect_err(keep_interruption) {
         Ok(items) if !is_one => {
             let mut column = Vec::new();
             for (row, item) in items.enumerate() {
-                let cell = item.map_err(invalid).and_then(|item| T::from_py(&item));
+                let cell = item
+                    .inspect_err(keep_interruption)
+                    .map_err(invalid)
+                    .and_then(|item| T::from_py(&item));
                 column.push(cell.within_row("", row)?);
             }
             Ok(column)

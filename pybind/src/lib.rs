@@ -3,11 +3,15 @@
 mod backend;
 mod convert;
 mod errors;
+mod heap;
+mod lookalikes;
 mod numbers;
 mod records;
 mod rows;
 mod scene;
-mod stream;
+mod session;
+mod signals;
+mod turns;
 
 use pyo3::prelude::*;
 
@@ -24,13 +28,15 @@ mod _native {
     use crate::convert::{Convert, Object};
     use crate::errors::Raise;
     #[pymodule_export]
+    use crate::lookalikes::is_bytes;
+    #[pymodule_export]
     use crate::records::{check, make_rows, restore_rows};
     #[pymodule_export]
     use crate::rows::Rows;
     #[pymodule_export]
-    use crate::scene::{Scene, buffer_names};
+    use crate::scene::{Placement, Scene, buffer_names};
     #[pymodule_export]
-    use crate::stream::Session;
+    use crate::session::Session;
 
     #[pyfunction]
     fn version() -> &'static str {

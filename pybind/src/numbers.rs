@@ -9,6 +9,7 @@ use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 
 use crate::convert::{Cells, Convert, Object, expected, object_array};
+use crate::errors::keep_interruption;
 
 /// Whole floats up to here are exact.
 const LARGEST_EXACT_FLOAT: f64 = (1u64 << 53) as f64;
@@ -23,7 +24,12 @@ fn array<T: Element, R>(
     static AS_ARRAY: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
     let py = values.py();
     let as_array = AS_ARRAY.import(py, "numpy", "asarray").ok()?;
-    let given = as_array.call1((values,)).ok()?.cast_into::<PyUntypedArray>().ok()?;
+    let given = as_array
+        .call1((values,))
+        .inspect_err(keep_interruption)
+        .ok()?
+        .cast_into::<PyUntypedArray>()
+        .ok()?;
     if !kinds.contains(&given.dtype().kind()) {
         return None;
     }
@@ -104,7 +110,7 @@ impl Convert for f64 {
     fn from_py(value: &Object) -> Result<Self> {
         // NumPy would drop an imaginary part with no more than a warning.
         let is_complex =
-            || value.get_type().name().is_ok_and(|name| name.to_string().contains("complex"));
+            || value.get_type().name().is_ok_and(|name| name.to_string_lossy().contains("complex"));
         let real = value.is_exact_instance_of::<pyo3::types::PyFloat>() || !is_complex();
         real.then(|| value.extract().ok()).flatten().ok_or_else(|| expected("a number", value))
     }

@@ -11,7 +11,7 @@ use crate::errors::Raise;
 use crate::rows::{ColumnWriter, Row, Rows, bare, from_columns};
 
 /// Moves the values of a dict into a record.
-struct RecordReader<'py, R> {
+pub struct RecordReader<'py, R> {
     /// One for each field, in order.
     values: std::vec::IntoIter<Option<Object<'py>>>,
     record: R,
@@ -25,7 +25,7 @@ impl<R, T: Convert> Visitor<R, T> for RecordReader<'_, R> {
 }
 
 /// Moves the fields of a record into a dict.
-struct RecordWriter<'py, R> {
+pub struct RecordWriter<'py, R> {
     dict: Bound<'py, PyDict>,
     record: R,
     outcome: PyResult<()>,
@@ -63,7 +63,10 @@ fn write_field<T: Convert>(
     }
 }
 
-fn from_dict<'py, R: Fields<RecordReader<'py, R>>>(value: &Object<'py>, kind: &str) -> Result<R> {
+pub fn from_dict<'py, R: Fields<RecordReader<'py, R>>>(
+    value: &Object<'py>,
+    kind: &str,
+) -> Result<R> {
     let values = field_values(value, R::FIELDS).ok_or_else(|| expected(kind, value))?.into_iter();
     let mut reader = RecordReader { values, record: R::default(), outcome: Ok(()) };
     R::each_field(&mut reader);
@@ -82,7 +85,7 @@ fn field_values<'py>(value: &Object<'py>, fields: &[&str]) -> Option<Vec<Option<
     Some(values)
 }
 
-fn into_dict<'py, R: Fields<RecordWriter<'py, R>>>(
+pub fn into_dict<'py, R: Fields<RecordWriter<'py, R>>>(
     record: R,
     py: Python<'py>,
 ) -> PyResult<Object<'py>> {
@@ -113,7 +116,6 @@ macro_rules! as_dict {
 
 macro_rules! records {
     (settings: $($setting:ident),*; tables: $($row:ident),*; others: $($other:ident),*;) => {
-        $(impl Convert for limen_core::$setting { as_dict!($setting); })*
         $(impl Convert for limen_core::$other { as_dict!($other); })*
         $(
             impl Convert for limen_core::$row {
@@ -182,11 +184,13 @@ records! {
     tables: Echo, Light, Task, Group, Glance, Event, Heading, Observation,
         Agent, Entity, Sound, Obstacle, Volume, PairExposure, PairLoss, Percept, Sighting,
         Hearing, Bearing, Assignment, Category, Recollection, Forgetting;
-    others: VoluntaryGroup, PerceiveRequest, PerceiveResponse, SteerRequest, SteerResponse,
+    others: Environment, Material, Medium, Spectrum, Limits,
+        VoluntaryGroup, PerceiveRequest, PerceiveResponse, SteerRequest, SteerResponse,
         EditStateRequest, EditStateResponse, Impact, AuralizeRequest, AuralizeResponse,
         HearingLoss, Attribute, Buffer, MaterialRule, SceneSource, SeeRequest, SeeResponse,
         HearRequest, HearResponse, LocalizeResponse, CategorizeRequest, CategorizeResponse,
         RememberRequest, RememberResponse, LoadSceneRequest, LoadSceneResponse, LineOfSightRequest,
         LineOfSightResponse, MeasureSpectrumRequest, MeasureSpectrumResponse, LocalizeAudioRequest,
-        LocalizeAudioResponse;
+        LocalizeAudioResponse, Heightmap, GroundAtRequest, GroundAtResponse, PrepareRequest,
+        PrepareResponse, Work;
 }

@@ -1,11 +1,12 @@
 //! A scene that Python holds on to, so that it is converted and hashed only once.
 
 use limen_core::reflect::Within;
-use limen_core::{Frame, Limits, Result, SceneSource};
+use limen_core::{Frame, Limits, PlacedScene, Result, SceneSource};
 use pyo3::prelude::*;
 
 use crate::convert::{Convert, Object, expected, unwrapped};
 use crate::errors::Raise;
+use crate::records::{from_dict, into_dict};
 
 #[pyclass(frozen, module = "limen._native")]
 pub struct Scene(limen_core::Scene);
@@ -69,5 +70,34 @@ impl Convert for limen_core::Scene {
 
     fn into_py(self, py: Python<'_>) -> PyResult<Object<'_>> {
         Ok(Bound::new(py, Scene(self))?.into_any())
+    }
+}
+
+/// A placed scene that is converted only once, since a streamed level passes hundreds at each call.
+#[pyclass(frozen, module = "limen._native")]
+pub struct Placement(PlacedScene);
+
+#[pymethods]
+impl Placement {
+    #[new]
+    fn new(fields: Object) -> PyResult<Self> {
+        PlacedScene::from_py(&fields).map(Self).raise()
+    }
+
+    fn __getnewargs__<'py>(&self, py: Python<'py>) -> PyResult<(Object<'py>,)> {
+        Ok((self.0.clone().into_py(py)?,))
+    }
+}
+
+impl Convert for PlacedScene {
+    fn from_py(value: &Object) -> Result<Self> {
+        match value.cast::<Placement>() {
+            Ok(placement) => Ok(placement.get().0.clone()),
+            Err(_) => from_dict(value, "of the type PlacedScene"),
+        }
+    }
+
+    fn into_py(self, py: Python<'_>) -> PyResult<Object<'_>> {
+        into_dict(self, py)
     }
 }

@@ -29,8 +29,9 @@ from limen._results.audio_bearing import AudioBearing
 from limen._results.auralization import OCTAVES, Arrivals, Auralization
 from limen._results.categories import Assignments, Categories
 from limen._results.memories import Forgotten, Memories
+from limen._results.preparation import Preparation
 from limen._results.senses import Bearings, Hearings, Sightings
-from limen._results.tick import Events, Glances, Groups, Headings, Observations, Tick
+from limen._results.tick import Events, Glances, Groups, Headings, Observations, Tick, Work
 from limen._world.agents import Agents
 from limen._world.entities import Entities
 from limen._world.environment import Environment
@@ -82,6 +83,7 @@ __all__ = [
     "Overloaded",
     "Percepts",
     "PlacedScene",
+    "Preparation",
     "Scene",
     "Session",
     "Sightings",
@@ -93,6 +95,7 @@ __all__ = [
     "Unauthenticated",
     "Unavailable",
     "Volumes",
+    "Work",
     "connect",
 ]
 

@@ -14,13 +14,12 @@ use http_body::{Frame, SizeHint};
 use http_body_util::BodyExt;
 use tonic::Status;
 
+use crate::memory::ASSURED_BYTES;
 use crate::protocol::Protocol;
 use crate::service::{Room, Route};
 
 /// How long the rest of a refused request is read and thrown away.
 const LINGER: Duration = Duration::from_secs(2);
-/// Each call may hold this much whatever the others hold, so uploads cannot shut out ticks.
-const ASSURED_BYTES: usize = 1 << 20;
 
 /// One call's place in a [`Room`], and its share of the bytes in flight. It is given up when the
 /// computation has stopped, which may be after the caller has gone.
@@ -53,6 +52,14 @@ impl Seat {
         Ok(())
     }
 
+    /// Holds a whole message, which is more than was read if it came compressed.
+    pub fn hold_message(&self, bytes: usize) -> Result<(), Status> {
+        match bytes.saturating_sub(self.bytes.load(Relaxed)) {
+            0 => Ok(()),
+            more_bytes => self.hold(more_bytes),
+        }
+    }
+
     /// The message that was read has been answered.
     pub fn release_bytes(&self) {
         self.route.service.metrics.request_bytes.dec_by(self.bytes.swap(0, Relaxed) as i64);
@@ -73,12 +80,15 @@ pub async fn seat(State(route): State<Route>, mut request: Request, next: Next) 
             request.extensions_mut().insert(Arc::clone(&seat));
             next.run(request.map(|body| Body::new(Counted { body, seat }))).await
         }
-        Err(refusal) => {
-            let protocol = Protocol::of(&request);
-            discard(request.into_body());
-            protocol.refuse(refusal)
-        }
+        Err(refusal) => refuse(request, refusal),
     }
+}
+
+/// Refuses a request whose body has not been read.
+pub fn refuse(request: Request, refusal: Status) -> Response {
+    let protocol = Protocol::of(&request);
+    discard(request.into_body());
+    protocol.refuse(refusal)
 }
 
 /// Drops the call at the caller's deadline or the server's, which stops its computation.
@@ -121,7 +131,7 @@ fn timeout(text: &str) -> Option<Duration> {
 }
 
 /// Closing on a caller that is still sending resets its connection, and it never reads why.
-pub fn discard(mut body: Body) {
+fn discard(mut body: Body) {
     if !body.is_end_stream()
         && let Ok(runtime) = tokio::runtime::Handle::try_current()
     {

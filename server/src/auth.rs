@@ -13,7 +13,6 @@ use tonic::Status;
 
 use crate::error::AnyError;
 use crate::options::Options;
-use crate::protocol::Protocol;
 use crate::{admission, files};
 
 /// Marks the requests of a connection whose client certificate was verified.
@@ -80,11 +79,7 @@ impl Auth {
 pub async fn layer(State(auth): State<Arc<Auth>>, request: Request, next: Next) -> Response {
     match auth.check(&request) {
         Ok(()) => next.run(request).await,
-        Err(refusal) => {
-            let protocol = Protocol::of(&request);
-            admission::discard(request.into_body());
-            protocol.refuse(refusal)
-        }
+        Err(refusal) => admission::refuse(request, refusal),
     }
 }
 

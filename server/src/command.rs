@@ -10,6 +10,7 @@ use crate::auth::Auth;
 use crate::error::AnyError;
 use crate::logging::Logging;
 use crate::options::Options;
+use crate::preload::preload;
 use crate::service::Service;
 use crate::{connections, files, routes};
 
@@ -51,9 +52,7 @@ async fn serve(options: Options) -> Result<(), AnyError> {
     let (auth, tls) = (Auth::new(&options)?, files::tls(&options)?);
     let service = Arc::new(Service::new(options)?);
     let options = &service.options;
-    for (frame, path) in &options.scene {
-        files::preload(&service.engine, *frame, path)?;
-    }
+    preload(&service)?;
     let stop = stop_signal()?;
     let listener = TcpListener::bind(&options.listen).await;
     let listener =

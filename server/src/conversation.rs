@@ -22,11 +22,16 @@ use crate::stream::Ticks;
 type Replies = Sender<Result<Vec<u8>, Status>>;
 
 pub async fn open(Extension(seat): Extension<Arc<Seat>>, request: Request) -> Response {
+    let (protocol, caller) = (Protocol::of(&request), logging::caller(request.headers()));
+    let incoming = match Incoming::new(&seat, request) {
+        Ok(incoming) => incoming,
+        Err(refusal) => return protocol.refuse(refusal),
+    };
     let (replies, mut outgoing) = mpsc::channel(1);
     // A task of its own, so that a caller who has stopped reading still times out.
     tokio::spawn(async move {
         let ended = tokio::select! {
-            ended = converse(&seat, request, &replies) => ended,
+            ended = converse(&seat, incoming, protocol, &caller, &replies) => ended,
             () = replies.closed() => return,
         };
         let patience = seat.route.service.options.idle_timeout;
@@ -39,13 +44,18 @@ pub async fn open(Extension(seat): Extension<Arc<Seat>>, request: Request) -> Re
     grpc::respond(futures_util::stream::poll_fn(move |context| outgoing.poll_recv(context)))
 }
 
-async fn converse(seat: &Arc<Seat>, request: Request, replies: &Replies) -> Result<(), Status> {
+async fn converse(
+    seat: &Arc<Seat>,
+    mut incoming: Incoming,
+    protocol: Protocol,
+    caller: &opentelemetry::Context,
+    replies: &Replies,
+) -> Result<(), Status> {
     let service = &seat.route.service;
     let (idle, longest) = (service.options.idle_timeout, service.options.timeout);
     let too_idle =
         || Status::unavailable(format!("limit `idle-timeout` is {idle:?}; open another stream"));
-    let (protocol, caller) = (Protocol::of(&request), logging::caller(request.headers()));
-    let (mut incoming, mut ticks) = (Incoming::new(service, request), Ticks::default());
+    let mut ticks = Ticks::default();
     // Until a tick succeeds, a checkpoint would be empty, and replace the state that the caller has.
     let mut has_state = false;
     let ending = loop {
@@ -60,12 +70,12 @@ async fn converse(seat: &Arc<Seat>, request: Request, replies: &Replies) -> Resu
             Ok(Err(status)) => break status,
             Err(_) => break too_idle(),
         };
-        let observation = Observation::start(service, "PerceiveStream.tick", protocol, &caller);
+        let observation = Observation::start(service, "PerceiveStream.tick", protocol, caller);
         let tick = compute(seat, move |service| {
             let request =
                 grpc::decode::<PerceiveStreamRequest>(service, "PerceiveStreamRequest", bytes);
             let answered = request.map(|request| {
-                let reply = ticks.answer(&service.engine, request);
+                let reply = ticks.answer(service, request);
                 (reply.encode_to_vec(), Status::new(reply.error_code.into(), reply.error_message))
             });
             Ok((answered, ticks))

@@ -1,10 +1,9 @@
 //! Reads the files that flags name, once, at start. A request never names one.
 
 use std::fmt::Display;
-use std::path::{Component, Path};
+use std::path::Path;
 use std::sync::Arc;
 
-use limen_core::{Buffer, Engine, Frame, LoadSceneRequest, SceneSource};
 use tokio_rustls::TlsAcceptor;
 use tokio_rustls::rustls::crypto::ring;
 use tokio_rustls::rustls::pki_types::pem::PemObject;
@@ -59,27 +58,4 @@ pub fn tls(options: &Options) -> Result<Option<TlsAcceptor>, AnyError> {
         .map_err(|error| about(key_path, format_args!("does not suit the certificate: {error}")))?;
     config.alpn_protocols = vec![b"h2".into(), b"http/1.1".into()];
     Ok(Some(Arc::new(config).into()))
-}
-
-/// Builds a level file with the default material, under the digest that a client would get for it.
-pub fn preload(engine: &Engine, frame: Frame, path: &Path) -> Result<(), AnyError> {
-    let mut source = SceneSource::default();
-    source.file = read(path)?;
-    // Named as Python's `Scene.load` names it, since the name is part of the digest.
-    source.material.name = "concrete".into();
-    for name in SceneSource::buffer_names(&source.file).map_err(|error| about(path, error))? {
-        let is_below = |part| matches!(part, Component::Normal(_) | Component::CurDir);
-        if !Path::new(&name).components().all(is_below) {
-            return Err(about(path, format_args!("names {name:?}, which is outside its folder")));
-        }
-        let mut buffer = Buffer::default();
-        buffer.data = read(&path.with_file_name(&name))?;
-        buffer.name = name;
-        source.buffers.push(buffer);
-    }
-    let mut request = LoadSceneRequest::default();
-    (request.frame, request.scene) = (frame, source.into());
-    let built = engine.load_scene(&request).map_err(|error| about(path, error))?;
-    tracing::info!(file = ?path, digest = built.digest, triangles = built.triangle_count, "built a scene");
-    Ok(())
 }

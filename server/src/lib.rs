@@ -4,6 +4,8 @@
 
 mod admission;
 mod auth;
+mod cache_dir;
+mod collector;
 mod command;
 mod compute;
 mod connections;
@@ -12,14 +14,20 @@ mod error;
 mod files;
 mod grpc;
 mod json;
+mod kept_rows;
 mod logging;
+mod memory;
 mod metrics;
 mod observation;
 mod options;
+mod origin;
+mod preload;
 mod protocol;
 mod routes;
 mod rows;
+mod schema;
 mod service;
 mod stream;
 
+pub use cache_dir::open_cache_dir;
 pub use command::run;

@@ -1,27 +1,24 @@
 //! The log, and spans for an OpenTelemetry collector.
 
 use std::collections::HashMap;
-use std::time::Duration;
 
 use axum::http::HeaderMap;
 use opentelemetry::Context;
 use opentelemetry::propagation::TextMapPropagator;
 use opentelemetry::trace::{TraceContextExt, TracerProvider};
-use opentelemetry_otlp::{SpanExporter, WithExportConfig};
-use opentelemetry_sdk::Resource;
 use opentelemetry_sdk::propagation::TraceContextPropagator;
 use opentelemetry_sdk::trace::SdkTracerProvider;
 use tracing::field::Empty;
 use tracing::{Level, Span};
 use tracing_opentelemetry::OpenTelemetrySpanExt;
-use tracing_subscriber::filter::Targets;
+use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::prelude::*;
 
+use crate::collector::{self, EXPORT_TIMEOUT};
 use crate::error::AnyError;
 use crate::options::{LogFormat, Options};
 
 const OURS: &str = env!("CARGO_CRATE_NAME");
-const EXPORT_TIMEOUT: Duration = Duration::from_secs(3);
 
 pub struct Logging(Option<SdkTracerProvider>);
 
@@ -36,14 +33,25 @@ impl Logging {
         // The libraries' own debug lines can hold headers, and so tokens.
         let wanted = Targets::new()
             .with_default(options.log.min(Level::WARN))
+            // It reports bad audio, which is the caller's to hear of and no fault of the server's.
+            .with_target("symphonia", LevelFilter::OFF)
             .with_target(OURS, options.log);
-        let provider = options.otlp_endpoint.as_deref().map(provider).transpose()?;
+        let provider = match &options.otlp_endpoint {
+            Some(endpoint) => Ok(Some(collector::provider(endpoint)?)),
+            None => collector::from_environment(),
+        };
+        let (provider, unusable) =
+            provider.map_or_else(|error| (None, Some(error)), |it| (it, None));
         let spans = provider.as_ref().map(|provider| {
             tracing_opentelemetry::layer()
                 .with_tracer(provider.tracer("limen"))
                 .with_filter(Targets::new().with_target(OURS, Level::DEBUG))
         });
         tracing_subscriber::registry().with(log.with_filter(wanted)).with(spans).try_init()?;
+        // Those variables may be set for a whole cluster, so they never keep the server from starting.
+        if let Some(error) = unusable {
+            tracing::warn!(%error, "no spans are exported: OTEL_EXPORTER_OTLP_* cannot be followed");
+        }
         Ok(Self(provider))
     }
 
@@ -53,17 +61,6 @@ impl Logging {
             tracing::warn!(%error, "some spans did not reach the collector");
         }
     }
-}
-
-fn provider(endpoint: &str) -> Result<SdkTracerProvider, AnyError> {
-    let exporter = SpanExporter::builder()
-        .with_tonic()
-        .with_endpoint(endpoint)
-        .with_timeout(EXPORT_TIMEOUT)
-        .build()?;
-    let name = std::env::var("OTEL_SERVICE_NAME").unwrap_or_else(|_| "limen".into());
-    let resource = Resource::builder().with_service_name(name).build();
-    Ok(SdkTracerProvider::builder().with_resource(resource).with_batch_exporter(exporter).build())
 }
 
 /// The W3C trace context of a request, which is empty if it has none.

@@ -15,6 +15,8 @@ pub struct Metrics {
     pub requests: Gauge,
     pub streams: Gauge,
     pub request_bytes: Gauge,
+    pub reply_bytes: Gauge,
+    pub kept_row_bytes: Gauge,
 }
 
 impl Metrics {
@@ -28,6 +30,8 @@ impl Metrics {
             requests: Gauge::default(),
             streams: Gauge::default(),
             request_bytes: Gauge::default(),
+            reply_bytes: Gauge::default(),
+            kept_row_bytes: Gauge::default(),
         };
         let registry = &mut it.registry;
         registry.register("calls", "Calls that have ended", it.calls.clone());
@@ -35,6 +39,8 @@ impl Metrics {
         registry.register("requests_in_flight", "Admitted and not yet ended", it.requests.clone());
         registry.register("streams_open", "Admitted and not yet closed", it.streams.clone());
         registry.register("request_bytes", "Held by calls in flight", it.request_bytes.clone());
+        registry.register("reply_bytes", "Made and not yet sent", it.reply_bytes.clone());
+        registry.register("kept_row_bytes", "Kept by streams", it.kept_row_bytes.clone());
         it
     }
 

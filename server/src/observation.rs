@@ -21,6 +21,16 @@ const CODES: [&str; 17] = [
     "OUT_OF_RANGE", "UNIMPLEMENTED", "INTERNAL", "UNAVAILABLE", "DATA_LOSS", "UNAUTHENTICATED",
 ];
 
+/// The codes that make a server's span an error, by OpenTelemetry's conventions for gRPC.
+const SERVER_FAULTS: [Code; 6] = [
+    Code::Unknown,
+    Code::DeadlineExceeded,
+    Code::Unimplemented,
+    Code::Internal,
+    Code::Unavailable,
+    Code::DataLoss,
+];
+
 /// A call under way. One that is dropped before it ends was cancelled.
 pub struct Observation {
     service: Arc<Service>,
@@ -62,7 +72,7 @@ impl Drop for Observation {
         span.record("rpc.grpc.status_code", status.code() as i64);
         if status.code() == Code::Ok {
             service.metrics.durations.get_or_create(&[("call", *call)]).observe(seconds);
-        } else {
+        } else if SERVER_FAULTS.contains(&status.code()) {
             span.record("otel.status_code", "ERROR");
         }
         // Debug formatting escapes the caller's text, so that it cannot forge a line of the log.

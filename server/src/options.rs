@@ -26,6 +26,9 @@ pub struct Options {
     /// A level file to build before serving, such as unreal=keep.glb. May be repeated.
     #[arg(long, env = "LIMEN_SCENE", value_name = "FRAME=FILE", value_delimiter = ',', value_parser = scene)]
     pub scene: Vec<(Frame, PathBuf)>,
+    /// A folder that keeps the surveys of levels for later runs. Servers may share one.
+    #[arg(long, env = "LIMEN_CACHE_DIR", value_name = "FOLDER")]
+    pub cache_dir: Option<PathBuf>,
 
     /// Bearer tokens that callers may give, one a line. LIMEN_TOKEN may hold one more.
     #[arg(long, env = "LIMEN_TOKEN_FILE", value_name = "FILE", help_heading = "Security")]
@@ -76,6 +79,10 @@ pub struct Options {
         help_heading = "Limits"
     )]
     pub max_message_rows: usize,
+    /// While the server holds more memory than this, long calls run one at a time and the others
+    /// are refused [default: cache_bytes + 2 GiB]
+    #[arg(long, env = "LIMEN_MAX_MEMORY_BYTES", value_name = "N", help_heading = "Limits")]
+    pub max_memory_bytes: Option<usize>,
     /// Requests in flight; more are refused at once.
     #[arg(
         long,
@@ -122,7 +129,8 @@ pub struct Options {
         help_heading = "Telemetry"
     )]
     pub log_format: LogFormat,
-    /// An OpenTelemetry collector that takes spans over gRPC, such as http://127.0.0.1:4317.
+    /// An OpenTelemetry collector that takes spans over gRPC, such as http://127.0.0.1:4317. Without
+    /// it, OTEL_EXPORTER_OTLP_ENDPOINT applies.
     #[arg(long, env = "LIMEN_OTLP_ENDPOINT", value_name = "URL", value_parser = collector, help_heading = "Telemetry")]
     pub otlp_endpoint: Option<String>,
 }
@@ -165,7 +173,7 @@ fn origin(text: &str) -> Result<HeaderValue, AnyError> {
     }
 }
 
-fn collector(text: &str) -> Result<String, AnyError> {
+pub fn collector(text: &str) -> Result<String, AnyError> {
     match text.parse::<Uri>()?.scheme_str() {
         Some("http") => Ok(text.to_owned()),
         _ => Err("expected http://HOST:PORT".into()),

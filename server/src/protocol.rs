@@ -1,5 +1,6 @@
 //! The three protocols, and how each says no.
 
+use axum::body::Bytes;
 use axum::extract::Request;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
@@ -55,6 +56,7 @@ pub fn json_refusal(status: &Status) -> Response {
     let code = match status.code() {
         Code::InvalidArgument | Code::Aborted => StatusCode::BAD_REQUEST,
         Code::Unauthenticated => StatusCode::UNAUTHORIZED,
+        Code::PermissionDenied => StatusCode::FORBIDDEN,
         Code::NotFound => StatusCode::NOT_FOUND,
         Code::OutOfRange => StatusCode::PAYLOAD_TOO_LARGE,
         Code::ResourceExhausted => StatusCode::TOO_MANY_REQUESTS,
@@ -62,14 +64,14 @@ pub fn json_refusal(status: &Status) -> Response {
         _ => StatusCode::INTERNAL_SERVER_ERROR,
     };
     let body = serde_json::json!({ "code": status.code() as i32, "message": status.message() });
-    let mut response = json_response(code, body.to_string().into_bytes());
+    let mut response = json_response(code, body.to_string().into());
     if code == StatusCode::UNAUTHORIZED {
         response.headers_mut().insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
     }
     response
 }
 
-pub fn json_response(code: StatusCode, body: Vec<u8>) -> Response {
+pub fn json_response(code: StatusCode, body: Bytes) -> Response {
     let headers =
         [(header::CONTENT_TYPE, "application/json"), (header::X_CONTENT_TYPE_OPTIONS, "nosniff")];
     (code, headers, body).into_response()

@@ -11,6 +11,7 @@ use axum::response::IntoResponse;
 use axum::routing::{MethodRouter, any, get, post};
 use limen_proto::{Call, call, each_call};
 use tonic::Status;
+use tonic::codec::CompressionEncoding::Gzip;
 use tonic::service::Routes;
 use tonic_health::ServingStatus;
 use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
@@ -20,7 +21,7 @@ use crate::auth::{self, Auth};
 use crate::error::AnyError;
 use crate::protocol::{Protocol, json_refusal};
 use crate::service::{Answer, Route, Service};
-use crate::{conversation, grpc, json, observation};
+use crate::{conversation, grpc, json, observation, origin};
 
 const SERVICE: &str = "limen.v1.Perception";
 const PREFLIGHT_LIFETIME: Duration = Duration::from_secs(3600);
@@ -41,7 +42,7 @@ macro_rules! unary_calls {
             grpc_path: call::$name::PATH,
             json_path: concat!("/v1/", stringify!($method)),
             protobuf: |service, bytes| grpc::answer::<call::$name>(service, stringify!($request), bytes),
-            json: json::answer::<call::$name>,
+            json: |service, bytes| json::answer::<call::$name>(service, stringify!($request), bytes),
         }),*]
     };
 }
@@ -68,7 +69,9 @@ pub async fn router(service: &Arc<Service>, auth: Auth) -> Result<Router, AnyErr
         .allow_origin(AllowOrigin::list(origins))
         .allow_methods([Method::POST])
         .allow_headers(AllowHeaders::mirror_request())
-        .expose_headers(["grpc-status", "grpc-message"].map(HeaderName::from_static))
+        .expose_headers(
+            ["grpc-status", "grpc-message", grpc::ACCEPT_ENCODING].map(HeaderName::from_static),
+        )
         .max_age(PREFLIGHT_LIFETIME);
     // The gRPC-Web layer refuses all other HTTP/1.1, so the other routes are added outside it.
     Ok(grpc_routes
@@ -96,11 +99,11 @@ async fn standard_services(service: &Service, auth: &Arc<Auth>) -> Result<Router
             .register_encoded_file_descriptor_set(limen_proto::DESCRIPTORS)
             .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
     };
-    let guarded = Routes::new(reflection().build_v1()?)
-        .add_service(reflection().build_v1alpha()?)
+    let guarded = Routes::new(reflection().build_v1()?.accept_compressed(Gzip))
+        .add_service(reflection().build_v1alpha()?.accept_compressed(Gzip))
         .into_axum_router()
         .route_layer(from_fn_with_state(Arc::clone(auth), auth::layer));
-    Ok(Routes::from(guarded).add_service(health_service).into_axum_router())
+    Ok(Routes::from(guarded).add_service(health_service.accept_compressed(Gzip)).into_axum_router())
 }
 
 /// The layer added last sees a request first.
@@ -109,6 +112,7 @@ fn guard(route: Route, auth: &Arc<Auth>, handler: MethodRouter) -> MethodRouter 
         .route_layer(from_fn_with_state(route.clone(), admission::deadline))
         .route_layer(from_fn_with_state(route.clone(), admission::seat))
         .route_layer(from_fn_with_state(Arc::clone(auth), auth::layer))
+        .route_layer(from_fn_with_state(route.clone(), origin::layer))
         .route_layer(from_fn_with_state(route, observation::layer))
 }
 

@@ -1,59 +1,43 @@
 //! Counts a request's listed messages before it is decoded. An empty agent is two bytes on the
 //! wire and hundreds in memory, so a limit on bytes alone does not bound a request.
 
-use std::collections::HashMap;
-use std::sync::LazyLock;
-
-use prost::Message;
 use prost::encoding::{DecodeContext, WireType, decode_key, decode_varint, skip_field};
-use prost_types::FileDescriptorSet;
-use prost_types::field_descriptor_proto::{Label, Type};
+use prost_types::field_descriptor_proto::Type;
 
-/// A field that holds messages.
-struct Field {
-    message: String,
-    is_list: bool,
-}
-
-/// For each message's name, its fields by number.
-static SCHEMA: LazyLock<HashMap<String, HashMap<u32, Field>>> = LazyLock::new(|| {
-    let files = FileDescriptorSet::decode(limen_proto::DESCRIPTORS).unwrap_or_default().file;
-    let messages = files.iter().flat_map(|file| &file.message_type);
-    let described = messages.map(|message| {
-        let nested = message.field.iter().filter(|field| field.r#type() == Type::Message);
-        let fields = nested.map(|field| {
-            let message = field.type_name().trim_start_matches(".limen.v1.").to_owned();
-            (field.number() as u32, Field { message, is_list: field.label() == Label::Repeated })
-        });
-        (message.name().to_owned(), fields.collect())
-    });
-    described.collect()
-});
+use crate::schema::fields_of;
 
 /// Whether an encoded `message` has more than `most` rows. Damage is left for the decoder to name.
-pub fn protobuf_exceeds(message: &str, bytes: &[u8], most: usize) -> bool {
+pub fn protobuf_exceeds(message: &str, mut bytes: &[u8], most: usize) -> bool {
     let mut rows = 0;
     // A row takes at least two bytes, so most requests need no counting.
     if bytes.len() / 2 > most {
-        count(message, bytes, &mut rows, most);
+        count(message, &mut bytes, 0, &mut rows, most);
     }
     rows > most
 }
 
-fn count(message: &str, mut bytes: &[u8], rows: &mut usize, most: usize) -> Option<()> {
-    let fields = SCHEMA.get(message)?;
-    while !bytes.is_empty() && *rows <= most {
-        let (number, wire_type) = decode_key(&mut bytes).ok()?;
-        match (wire_type == WireType::LengthDelimited).then(|| fields.get(&number)).flatten() {
+/// Reads until `rest` is left. Like the decoder, it reads a message to its stated length even if
+/// its parent ends sooner.
+fn count(
+    message: &str,
+    bytes: &mut &[u8],
+    rest: usize,
+    rows: &mut usize,
+    most: usize,
+) -> Option<()> {
+    let fields = fields_of(message);
+    while bytes.len() > rest && *rows <= most {
+        let (number, wire_type) = decode_key(bytes).ok()?;
+        let nested = || fields.iter().find(|it| it.number == number && it.kind == Type::Message);
+        match (wire_type == WireType::LengthDelimited).then(nested).flatten() {
             Some(field) => {
-                let length = decode_varint(&mut bytes).ok()?.try_into().ok()?;
+                let length = decode_varint(bytes).ok()?.try_into().ok()?;
                 *rows += usize::from(field.is_list);
-                let inner = bytes.split_off(..length)?;
-                if !inner.is_empty() {
-                    count(&field.message, inner, rows, most)?;
+                if length > 0 {
+                    count(&field.type_name, bytes, bytes.len().checked_sub(length)?, rows, most)?;
                 }
             }
-            None => skip_field(wire_type, number, &mut bytes, DecodeContext::default()).ok()?,
+            None => skip_field(wire_type, number, bytes, DecodeContext::default()).ok()?,
         }
     }
     Some(())
@@ -74,7 +58,10 @@ pub fn json_exceeds(bytes: &[u8], most: usize) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use limen_proto::v1::{EntitySpec, SeeRequest, Xyz};
+    use limen_proto::v1::{
+        EntitySpec, EnvironmentSpec, PerceiveRequest, PerceiveStreamRequest, SeeRequest, Xyz,
+    };
+    use prost::Message;
 
     use super::*;
 
@@ -91,5 +78,15 @@ mod tests {
             assert_eq!(protobuf_exceeds("SeeRequest", &request.encode_to_vec(), most), exceeds);
             assert_eq!(json_exceeds(&json, most), exceeds);
         }
+    }
+
+    #[test]
+    fn rows_count_even_past_the_stated_end_of_their_parent() {
+        let boxes = vec![Default::default(); 9];
+        let environment = Some(EnvironmentSpec { boxes, ..Default::default() });
+        let tick = Some(PerceiveRequest { environment, ..Default::default() });
+        let mut bytes = PerceiveStreamRequest { tick, ..Default::default() }.encode_to_vec();
+        bytes[1] = 2;
+        assert!(protobuf_exceeds("PerceiveStreamRequest", &bytes, 8));
     }
 }

@@ -11,7 +11,9 @@ use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 use tonic::Status;
 
+use crate::cache_dir::open_cache_dir;
 use crate::error::AnyError;
+use crate::memory::{CALLS_BYTES, Memory, cache_bytes_within, cap_bytes};
 use crate::metrics::Metrics;
 use crate::options::Options;
 
@@ -31,22 +33,38 @@ pub struct Service {
     pub options: Options,
     pub engine: Engine,
     pub metrics: Metrics,
+    pub memory: Memory,
     pub requests: Room,
     pub streams: Room,
     /// Cancelled at SIGTERM.
     pub draining: CancellationToken,
     /// One for each thread: small calls run in order, and none waits long behind a large one.
-    pub turns: Semaphore,
+    turns: Semaphore,
+    /// Prepare has a queue of its own, so that no tick ever waits for its turn to end.
+    prepare_turns: Semaphore,
 }
 
 impl Service {
     pub fn new(options: Options) -> Result<Self, AnyError> {
         let mut limits = Limits::default();
+        if let Some(cap_bytes) = cap_bytes() {
+            limits.cache_bytes = limits.cache_bytes.min(cache_bytes_within(cap_bytes));
+        }
         options.limit.iter().try_for_each(|(name, value)| limits.set(name, *value))?;
         let threads = options.threads.or_else(|| std::thread::available_parallelism().ok());
+        let archive = options.cache_dir.as_deref().map(open_cache_dir).transpose();
+        let archive = archive.map_err(|error| format!("--cache-dir: {error}"))?;
         let metrics = Metrics::new();
+        let max_memory_bytes = options
+            .max_memory_bytes
+            .unwrap_or_else(|| CALLS_BYTES.saturating_add(limits.cache_bytes as usize));
         Ok(Self {
-            engine: Engine::new(threads, limits),
+            memory: Memory::new(
+                max_memory_bytes,
+                metrics.reply_bytes.clone(),
+                metrics.kept_row_bytes.clone(),
+            ),
+            engine: Engine::with_archive(threads, limits, archive),
             requests: Room {
                 flag: "max-requests",
                 size: options.max_requests.get(),
@@ -59,6 +77,7 @@ impl Service {
             },
             draining: CancellationToken::new(),
             turns: Semaphore::new(threads.map_or(1, NonZeroUsize::get).min(Semaphore::MAX_PERMITS)),
+            prepare_turns: Semaphore::new(1),
             metrics,
             options,
         })
@@ -91,5 +110,9 @@ pub struct Route {
 impl Route {
     pub fn room(&self) -> &Room {
         if self.is_stream { &self.service.streams } else { &self.service.requests }
+    }
+
+    pub fn turns(&self) -> &Semaphore {
+        if self.call == "Prepare" { &self.service.prepare_turns } else { &self.service.turns }
     }
 }

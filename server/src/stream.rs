@@ -1,8 +1,11 @@
 //! PerceiveStream: one message in, one reply out, with the state kept in between.
 
-use limen_core::{Engine, PerceiveRequest, Session};
+use limen_core::{PerceiveRequest, Session};
 use limen_proto::v1::{self, PerceiveStreamRequest, PerceiveStreamResponse};
 use limen_proto::{Wire, to_status};
+
+use crate::kept_rows::KeptRows;
+use crate::service::Service;
 
 const CHECKPOINT_EVERY: u32 = 100;
 
@@ -10,23 +13,39 @@ const CHECKPOINT_EVERY: u32 = 100;
 #[derive(Default)]
 pub struct Ticks {
     session: Session,
+    rows: KeptRows,
     /// Of the last request that was answered.
     sequence: u64,
     since_checkpoint: u32,
 }
 
 impl Ticks {
-    /// A tick that is refused gets its error inside the reply, and leaves the state as it was.
+    /// A tick that is refused gets its error inside the reply, and leaves the state and the kept
+    /// rows as they were.
     pub fn answer(
         &mut self,
-        engine: &Engine,
+        service: &Service,
         request: PerceiveStreamRequest,
     ) -> PerceiveStreamResponse {
-        let PerceiveStreamRequest { sequence, tick, checkpoint, checkpoint_every } = request;
+        let PerceiveStreamRequest {
+            sequence,
+            tick,
+            checkpoint,
+            checkpoint_every,
+            keep_rows,
+            agent_poses,
+            entity_poses,
+        } = request;
         self.sequence = sequence;
-        let reply = PerceiveStreamResponse { sequence, ..Default::default() };
         let request = PerceiveRequest::from_wire(tick, PerceiveRequest::default());
-        match request.and_then(|request| engine.advance(&mut self.session, &request)) {
+        let outcome = request.and_then(|request| {
+            let moves = self.rows.check(agent_poses, entity_poses, &request)?;
+            let tick = |request: &_| service.engine.advance(&mut self.session, request);
+            self.rows.run(request, moves, keep_rows.then_some(&service.memory), tick)
+        });
+        let rows_kept = self.rows.is_kept();
+        let reply = PerceiveStreamResponse { sequence, rows_kept, ..Default::default() };
+        match outcome {
             Ok(mut response) => {
                 self.since_checkpoint += 1;
                 let every = if checkpoint_every == 0 { CHECKPOINT_EVERY } else { checkpoint_every };

@@ -70,7 +70,10 @@ int main(int, char** arguments) {
             continue;
         }
         frames_unanswered = 0;
-        if (++answers == 30) {
+        if (++answers == 1 && loop.Prepare({Wall(300, 800), Wall(400, -5000)}).ok()) {
+            std::cout << "prepared" << std::endl;
+        }
+        if (answers == 30) {
             std::cout << "steps out" << std::endl;
             loop.SetCell("street", Wall(400, -5000));
             loop.Play(Shout(time_s));

@@ -18,6 +18,15 @@ func _initialize():
 	root.add_child(scene)
 	limen.connect("answered", self, "_on_answered", [], CONNECT_DEFERRED)
 	limen.connect("failed", self, "_on_failed", [], CONNECT_DEFERRED)
+	limen.connect("prepared", self, "_on_prepared")
+
+
+func _street():
+	return limen.scene_of(scene.get_node("Yard"), "wood")
+
+
+func _on_prepared(problem):
+	print("prepared" if problem == "" else "failed " + problem)
 
 
 func _idle(_delta):
@@ -29,10 +38,11 @@ func _idle(_delta):
 func _on_answered(reply):
 	frames_unanswered = 0
 	answers += 1
+	if answers == 1:
+		limen.prepare([{"scene": _street(), "position": {"z": 50}}])
 	if answers == 30:
 		print("steps out")
-		var street = limen.scene_of(scene.get_node("Yard"), "wood")
-		limen.set_cell("street", street, {"position": {"z": 50}})
+		limen.set_cell("street", _street(), {"position": {"z": 50}})
 		thief.transform.origin.x = 6
 		var mouth = {"x": 6, "y": 1.6, "z": -10}
 		limen.play({"id": 3, "position": mouth, "spectrum": {"preset": "shout"}, "duration": 0.3})

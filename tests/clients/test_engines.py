@@ -1,7 +1,8 @@
 """Each engine's client plays one story against a real server, in that engine's axes.
 
-A guard faces a wall with a thief behind it. After 30 ticks a second cell streams in, and the thief
-steps out and shouts. Once the client has met a failure the thief steps back, and is lost.
+A guard faces a wall with a thief behind it. A second cell is prepared. After 30 ticks it streams
+in, and the thief steps out and shouts. Once the client has met a failure the thief steps back, and
+is lost.
 """
 
 import os
@@ -99,8 +100,10 @@ def test_the_story_survives_a_stall_and_a_restart(command, tmp_path):
         Server(LIMEN_TOKEN=TOKEN) as server,
         playing(command, server.address, TOKEN, tmp_path) as until,
     ):
-        assert "noticed" not in until("steps out")
-        assert "failed" not in until("noticed 2", "heard 3")
+        story = until("prepared", "steps out", "noticed 2", "heard 3")
+        assert "noticed" not in story.partition("steps out")[0]
+        assert "\nfailed" not in f"\n{story}"
+        assert server.metric("calls_total", call="Prepare", code="OK") == 1
         assert server.metric("calls_total", call="LoadScene") == 2
         assert server.metric("calls_total", code="NOT_FOUND") == 0
 

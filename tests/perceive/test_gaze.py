@@ -23,7 +23,7 @@ def test_saccades_last_as_long_as_peoples(engine, record_property):
         story = Story(engine, 0.4, 2000, tasks=reach_for(amplitude), predictable=True)
         eye = azimuth(story.column("gaze", "eye"))
         assert eye[-1] == pytest.approx(amplitude)
-        moving = np.abs(np.diff(eye)) > 1e-6
+        moving = np.abs(np.diff(eye)) > 1e-10
         assert moving.sum() == pytest.approx(story.column("gaze", "saccade").sum(), abs=1)
         ratios.append(moving.sum() / 2 / float(row["median_duration_ms"]))
     record_property("ratios", ratios)

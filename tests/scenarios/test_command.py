@@ -1,9 +1,11 @@
 """`limen run`, and the log that it writes."""
 
+import csv
 import io
 import pickle
 import shutil
 import time
+import warnings
 
 import pandas as pd
 import pytest
@@ -103,6 +105,32 @@ def test_names_stay_text_in_the_log_and_the_summary(tmp_path):
     assert read_log(tmp_path / "out")["poses"].name.tolist() == defused[::-1]
     assert "\x1b" not in run.summary()
     assert "\\x1b[2J" in run.summary()
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+def test_no_spreadsheet_meets_a_formula_inside_a_name(tmp_path, delimiter):
+    names = [f"a{gap}{start}1+1{gap}" for gap in ";\t\n\r," for start in ("=", " @", '"-', "+")]
+    agents = [{"name": it, "position": [3 * n, 0]} for n, it in enumerate([*names, "a;b"])]
+    scenario.load(written(tmp_path, GUARD, 0), {"agents": agents}).run().save(tmp_path / "out")
+    with open(tmp_path / "out/poses.csv", encoding="utf-8-sig", newline="") as file:
+        cells = [cell for row in csv.reader(file, delimiter=delimiter) for cell in row]
+    assert "".join(cells).count("1+1") == len(names)
+    assert [it for it in cells if it.lstrip(" ").startswith(tuple("=+-@")) and "1+1" in it] == []
+    assert read_log(tmp_path / "out")["poses"].name.tolist()[-1] == "a;b"
+
+
+def test_teams_that_differ_only_in_letter_case_draw_a_warning(tmp_path, capsys):
+    rows = "name,x,y,team\nann,0,0,red\nbo,1,0,Red\ncy,2,0,Red\ndi,3,0,blue\ned,4,0,\n"
+    (tmp_path / "guards.csv").write_text(rows)
+    path = written(tmp_path, '[[agents]]\nfile = "guards.csv"\n', 0)
+    expected = r"guards.csv:3: team: 'Red' and 'red', at .*guards.csv:2, differ only in letter case"
+    with pytest.warns(UserWarning, match=expected) as warned:
+        scenario.load(path)
+    assert len(warned) == 1
+    with warnings.catch_warnings():
+        warnings.simplefilter("default")
+        assert main(["run", str(path), "--out", str(tmp_path / "out")]) == 0
+    assert capsys.readouterr().err.startswith(f"limen: warning: {warned[0].message}\n")
 
 
 def test_scenarios_and_runs_pickle():

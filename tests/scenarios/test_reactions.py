@@ -101,6 +101,23 @@ def test_a_box_blocks_only_while_it_is_there(tmp_path):
     assert sight.level.iloc[-1] == 3
 
 
+def test_a_flash_between_two_ticks_is_seen_and_a_hidden_or_ignored_light_is_not(tmp_path):
+    lights = "".join(
+        f'[[lights]]\nname = "{name}"\nposition = [3, {y}, 1.65]\n{keys}\n'
+        for name, y, keys in [
+            ("flash", 1, "intensity = 1e6\nstart = 0.51\nduration = 0.01"),
+            ("glow", -1, "hidden = true"),
+            ("lamp", 0, ""),
+        ]
+    )
+    events = played(tmp_path, f'rate = 10\n{GUARD}ignore_kind = "lamp"\n{lights}', 2)["events"]
+    assert list(zip(events.subject, events.kind, strict=True)) == [
+        ("flash", "noticed"),
+        ("flash", "lost"),
+    ]
+    assert events.time.tolist() == pytest.approx([0.51, 1.6], abs=0.005)
+
+
 def test_repeats_are_spaced_and_scattered_by_the_seed(tmp_path):
     body = f"rate = 2\n{GUARD}{BELL}every = [0.5, 1]\nscatter = [4, 0, 0]\nuntil = 15"
     loaded = scenario.load(written(tmp_path, body, 17))

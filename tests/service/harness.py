@@ -125,7 +125,8 @@ class Server:
 
     def __init__(self, *flags, tls=None, **variables):
         self.flags, self.tls, self.address = [str(flag) for flag in flags], tls, "127.0.0.1:0"
-        inherited = {name: it for name, it in os.environ.items() if not name.startswith("LIMEN_")}
+        withheld = ("LIMEN_", "OTEL_")
+        inherited = {name: it for name, it in os.environ.items() if not name.startswith(withheld)}
         self.environment = inherited | variables
         descriptor, self._log = tempfile.mkstemp(".log")
         os.close(descriptor)
@@ -208,6 +209,13 @@ def hearing_work(agents, sounds):
     }
 
 
+def crowd(agents, entities, **more):
+    return {
+        "agents": [{"id": n} for n in range(agents)],
+        "entities": [{"id": n, "position": {"x": 3}} for n in range(entities)],
+    } | more
+
+
 SMALL = {"agents": [{"position": {"z": 1.65}}], "entities": [{"position": {"x": 10}}]}
 # Minutes of work.
 ENDLESS = hearing_work(20_000, 5_000)
@@ -220,6 +228,19 @@ def running(command, **options):
             yield process
         finally:
             process.kill()
+
+
+@contextmanager
+def stalled_uploads(server, size):
+    """Two requests hold all but a byte of `size` each."""
+    stalled = [http.client.HTTPConnection(server.address) for _ in range(2)]
+    for connection in stalled:
+        connection.request("POST", "/v1/see", bytes(size - 1), {"content-length": size})
+    eventually(lambda: server.metric("request_bytes") == 2 * (size - 1), "the uploads")
+    yield
+    for connection in stalled:
+        connection.close()
+    eventually(lambda: server.metric("request_bytes") == 0, "the budget")
 
 
 def healthy(address, path="/healthz", **options):

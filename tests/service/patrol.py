@@ -23,6 +23,7 @@ def tick(n):
         forward=_circling(AGENTS, time, 1, 0),
         id=AGENTS,
         team="watch",
+        refresh=[0, 0.3, 0, 0.25, 1, 0],
     )
     door = {"door": "open" if n // 70 % 2 else "shut"}
     entities = limen.Entities(

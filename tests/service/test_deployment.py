@@ -41,6 +41,7 @@ VALUES = {
         "auth": {"existingSecret": "tokens"},
         "tlsSecret": "tls",
         "scenes": LEVELS,
+        "cacheVolume": {"emptyDir": {}},
         "env": {"LIMEN_MAX_MESSAGE_ROWS": 1_000_000},
         "service": {"type": "LoadBalancer"},
     },
@@ -184,6 +185,7 @@ def test_the_installed_chart_holds_together(cluster, tmp_path):
     flags = [flag.replace("=/", f"={tmp_path}/") for flag in container["args"]]
     with Server(*flags, **{it["name"]: it["value"] for it in container["env"]}) as server:
         assert "built a scene" in server.log
+        assert (tmp_path / "cache").is_dir()
         assert call(server.address, "grpc", "See", SMALL).code == "UNAUTHENTICATED"
 
 

@@ -2,18 +2,29 @@
 
 import base64
 import io
+import zlib
 
 import numpy as np
 import pytest
 import soundfile
 
 import limen
+from limen._world.blocks import block_mesh
 from tests.levels import Gltf, one_triangle
-from tests.service.harness import PROTOCOLS, SMALL, Server, call, echoing_room, encode, needs_linux
+from tests.service.harness import (
+    PROTOCOLS,
+    SMALL,
+    Server,
+    call,
+    crowd,
+    echoing_room,
+    encode,
+    hearing_work,
+    needs_linux,
+)
 
 MEMORY_CAP_MIB = 256
-# Without `explain`, `rows` shows only as the work goes on, so what it costs depends on its value.
-LOWERED = "--limit", "rows=120000,file_bytes=1000000"
+LOWERED = "--limit", "file_bytes=1000000"
 MAX_MESSAGE_BYTES = 8 << 20
 
 
@@ -44,28 +55,48 @@ def stating(flac, frames):
     return {"file": text(flac[:22] + frames.to_bytes(4, "big") + flac[26:])}
 
 
-def crowd(agents, entities, **more):
+def scattered_samples():
+    features = np.random.default_rng(0).random(2 * 130_000).round(4).tolist()
+    return {"features": features, "width": 2, "vigilance": {"value": 0.9999}, "learningRate": 0.5}
+
+
+def steps_in_turn(agents, sounds):
+    step = {"position": {"x": 2}, "spectrum": {"preset": "footstep"}}
     return {
         "agents": [{"id": n} for n in range(agents)],
-        "entities": [{"id": n, "position": {"x": 3}} for n in range(entities)],
-    } | more
+        "sounds": [step | {"id": n, "start": n} for n in range(sounds)],
+    }
+
+
+def fences():
+    """Each runs through 125 tiles."""
+    corners, triangles = block_mesh(*[((0, 4000), (n, n + 1), (0, 3)) for n in range(0, 4000, 32)])
+    mesh = {"vertices": corners.ravel().tolist(), "triangles": triangles.ravel().tolist()}
+    return {"scenes": [{"scene": mesh}]}
 
 
 CASES = {
     "triangles": lambda _: ("LoadScene", nested_instances()),
     "file_bytes": lambda _: ("LoadScene", {"scene": {"file": text(bytes(1_000_001))}}),
     "scenes": lambda _: ("See", {"scenes": [{}] * 1025}),
+    "tiles": lambda _: ("Prepare", fences()),
     "pairs": lambda _: ("See", crowd(15_000, 15_000)),
+    "sounds": lambda _: ("Hear", hearing_work(1, 10_001) | {"scenes": echoing_room()["scenes"]}),
     "rows": lambda _: ("See", crowd(3000, 3000)),
+    "rows by a hair": lambda _: ("See", crowd(2237, 2236)),
+    "rows of a few agents": lambda _: ("See", crowd(170, 30_000)),
+    "rows of sounds": lambda _: ("Hear", steps_in_turn(5001, 1000)),
     "rows explained": lambda _: ("See", crowd(3000, 3000, explain=True)),
     "categories": lambda _: (
         "Categorize",
         {"features": np.linspace(0, 1, 110_000).tolist(), "width": 1, "vigilance": {"value": 1}},
     ),
+    "categories learnt slowly": lambda _: ("Categorize", scattered_samples()),
     "reflections": lambda _: (
         "Auralize",
         echoing_room(method="AURALIZE_METHOD_RAYS", rays=10**6),
     ),
+    "reflections of images": lambda _: ("Auralize", echoing_room(order={"value": 500})),
     "samples": lambda flac: ("MeasureSpectrum", {"file": text(flac)}),
     "samples not stated": lambda flac: ("MeasureSpectrum", stating(flac, 0)),
     "max-message-bytes": lambda _: ("MeasureSpectrum", {"file": text(bytes(MAX_MESSAGE_BYTES))}),
@@ -111,6 +142,49 @@ def test_empty_rows_are_counted_before_they_are_decoded(capped, protocol):
     else:
         body = encode(protocol, "See", {"agents": [{}]}) * count
     assert "limit `max-message-rows` is" in refusal(capped, protocol, "See", body).message
+
+
+def nested(tags, rows):
+    """Protobuf that has `rows` inside a field of each of these tags, from the outermost in."""
+    for tag in reversed(tags):
+        length = [len(rows) >> shift & 127 | 128 * (shift < 28) for shift in range(0, 35, 7)]
+        rows = bytes([tag << 3 | 2, *length]) + rows
+    return rows
+
+
+def sealed(body):
+    state = b"LIMN" + (2).to_bytes(4, "little") + body
+    return text(state + zlib.crc32(state).to_bytes(4, "little"))
+
+
+def empty_tracks(count):
+    return nested([1, 2, 1], b"\x22\0" * count)
+
+
+HOLLOW_STATES = {
+    "tracks": lambda: ("Perceive", {"state": sealed(empty_tracks(2_500_000))}),
+    "sounds": lambda: ("Steer", {"state": sealed(nested([2, 2], b"\x1a\0" * 2_500_000))}),
+    "minds": lambda: ("Categorize", {"state": sealed(b"\x0a\0" * 2_500_000), "width": 1}),
+    "in a short parent": lambda: (
+        "Remember",
+        {"state": sealed(b"\x0a\x01" + empty_tracks(2_500_000)[6:])},
+    ),
+    "merged": lambda: ("EditState", {"states": [sealed(empty_tracks(100_000))] * 25}),
+}
+
+
+@needs_linux
+@pytest.mark.parametrize("case", HOLLOW_STATES)
+def test_a_state_of_empty_rows_is_refused_before_it_is_decoded(capped, case):
+    outcome = refusal(capped, "grpc", *HOLLOW_STATES[case]())
+    assert outcome.code == "INVALID_ARGUMENT"
+    assert "has too many empty rows" in outcome.message
+
+
+def test_a_real_state_of_many_empty_minds_opens(engine):
+    crowd = limen.Percepts(np.arange(250_000), 1, (0, 0, 0))
+    state = engine.edit_state(engine.remember(crowd, 0).state, clear_memory=True)
+    assert engine.edit_state(state) == state
 
 
 @needs_linux

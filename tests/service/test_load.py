@@ -26,6 +26,7 @@ from tests.service.harness import (
     fetch,
     hearing_work,
     needs_linux,
+    stalled_uploads,
 )
 from tests.support import EYE
 
@@ -116,17 +117,10 @@ def test_a_full_server_refuses_and_python_tries_again():
 
 def test_uploads_share_a_budget_that_spares_small_requests():
     size = 4 << 20
-    with Server("--max-message-bytes", size) as server:
-        stalled = [http.client.HTTPConnection(server.address) for _ in range(2)]
-        for connection in stalled:
-            connection.request("POST", "/v1/see", bytes(size - 1), {"content-length": size})
-        eventually(lambda: server.metric("request_bytes") == 2 * (size - 1), "the uploads")
+    with Server("--max-message-bytes", size) as server, stalled_uploads(server, size):
         for protocol in PROTOCOLS:
             assert call(server.address, protocol, "See", bytes(size)).code == "RESOURCE_EXHAUSTED"
             assert call(server.address, protocol, "See", SMALL).code == "OK"
-        for connection in stalled:
-            connection.close()
-        eventually(lambda: server.metric("request_bytes") == 0, "the budget")
 
 
 @needs_linux

@@ -103,6 +103,31 @@ def test_only_named_origins_may_read_replies(guarded, address, path, origin):
     assert "grpc-status" in response.getheader("access-control-expose-headers")
 
 
+@pytest.mark.parametrize("protocol", ["json", "grpc-web"])
+def test_a_post_from_a_foreign_page_is_refused_and_not_computed(protocol):
+    with Server("--cors-origin", SITE) as server:
+        own, foreign = f"http://{server.address}", "https://other.example"
+        for headers in (
+            {"origin": foreign},
+            {"origin": "null"},
+            {"origin": f"{SITE}.other.example"},
+            {"origin": foreign, "sec-fetch-site": "same-site"},
+            {"origin": own, "sec-fetch-site": "cross-site"},
+        ):
+            outcome = call(server.address, protocol, "See", SMALL, headers)
+            assert (outcome.code, "--cors-origin" in outcome.message) == ("PERMISSION_DENIED", True)
+        assert fetch(server.address, "POST", "/v1/see", b"{}", {"origin": foreign})[0].status == 403
+        assert server.metric("calls_total", code="OK") == 0
+        for headers in (
+            {},
+            {"origin": SITE, "sec-fetch-site": "cross-site"},
+            {"origin": own},
+            # One proxy serves both the page and the server, and rewrites the host.
+            {"origin": foreign, "sec-fetch-site": "same-origin"},
+        ):
+            assert call(server.address, protocol, "See", SMALL, headers).code == "OK"
+
+
 @pytest.fixture(scope="module")
 def pki(tmp_path_factory):
     folder = tmp_path_factory.mktemp("pki")

@@ -14,7 +14,7 @@ const STRONG: f64 = 0.1;
 const COMPARED_BANDS: usize = 7;
 
 /// A source or a listener.
-#[derive(Clone)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Transducer {
     pub position: Vec3,
     pub velocity: Vec3,
@@ -24,7 +24,7 @@ pub struct Transducer {
 }
 
 /// A source's directivity: the loss in dB grows as (1 - cos) / 2, from none ahead to all behind.
-#[derive(Clone)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Directivity {
     forward: Vec3,
     /// The natural logarithm of the gain straight behind.
@@ -60,6 +60,14 @@ impl Transducer {
         let (position, velocity) =
             (frame.vector_in(sound.position), frame.vector_in(sound.velocity));
         Self { position, velocity, entity: sound.emitter, directivity }
+    }
+
+    /// The same source somewhere else. Without a `forward` it faces the frame's.
+    pub fn moved(&self, position: Vec3, velocity: Vec3, forward: Option<Vec3>) -> Self {
+        let forward = forward.map_or(Vec3::x(), |forward| forward.normalize());
+        let turned = |it: &Directivity| Box::new(Directivity { forward, ..*it });
+        let directivity = self.directivity.as_deref().map(turned);
+        Self { position, velocity, entity: self.entity, directivity }
     }
 }
 

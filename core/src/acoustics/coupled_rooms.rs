@@ -1,215 +1,224 @@
-//! Solves the balance of energy between coupled rooms, in all octaves at once.
+//! Solves the balance of energy between coupled rooms for one source, in all octaves at once.
 //!
-//! Rooms are eliminated one by one, fewest neighbours first. Only sums of positive terms occur
-//! (Grassmann, Taksar & Heyman 1985), so a room 100 dB down is as exact as the loudest.
-//!
-//! A room's parent is the first of its neighbours to be eliminated after it, and the others are
-//! ancestors too. So a source and a listener concern their ancestors alone, however large the level.
+//! Rooms are eliminated from the quietest to the loudest. Only sums of positive terms occur
+//! (Grassmann, Taksar & Heyman 1985), so a room 100 dB down is as exact as the loudest. Exact
+//! elimination would couple each pair of a room's neighbours. Here a star round the strongest stands
+//! for those pairs, much as a random tree does for Kyng & Sachdeva (2016), so that the work is
+//! linear. Iterative refinement then removes most of the error.
 
-use std::cmp::Reverse;
-use std::collections::{BTreeMap, BinaryHeap};
+use fearless_simd::{Level as SimdLevel, dispatch, f32x8, prelude::*};
 
-use fearless_simd::{Level as SimdLevel, dispatch};
+use crate::math::bands::{OCTAVE_OF_1_KHZ, OCTAVES};
+use crate::math::graph::NONE;
 
-use crate::math::bands::{OCTAVES, Octaves, add_product, add_scaled, product};
-use crate::math::graph::{NONE, Paged};
+/// A value for each octave.
+pub type Lanes = [f32; OCTAVES];
 
+/// Refinement leaves at least this share of a value, which must stay above zero. Limen's own.
+const LEAST_KEPT: f32 = 0.25;
+/// A neighbour with a smaller share of a room's exchange is left out of its star. Limen's own.
+const LEAST_SHARE: f32 = 0.003;
+/// A spoke of a star stands for a neighbour's exchange with the hub, and for this share of that
+/// with the rest. Less makes refinement overshoot. Limen's own.
+const REST_SHARE: f32 = 0.7;
+const REFINEMENTS: usize = 2;
+
+/// Rooms in the order in which they were added, which should be about that of their levels.
+#[derive(Default)]
 pub struct CoupledRooms {
-    /// For each room, its index in the order of elimination.
-    ranks: Vec<u32>,
-    /// For each rank: 1 over all that its room loses, and where its shares end.
-    pivots: Vec<(Octaves, usize)>,
-    /// Of what a room loses, the share that goes to the neighbour of each later rank.
-    shares: Vec<(u32, [f32; OCTAVES])>,
+    losses_m2: Vec<Lanes>,
+    /// For each room, the areas through which it exchanges sound with earlier ones.
+    couplings: Rows,
 }
 
-/// What comes of one source, in the rooms that have been asked about.
-pub struct DiffuseField {
-    /// For each rank, an index in the lists below.
-    slots: Paged<u32>,
-    /// The power that enters a room; once it is solved, that which crosses each unit of area in it.
-    values: Vec<Octaves>,
-    is_solved: Vec<bool>,
-    /// A buffer of ranks.
-    path: Vec<u32>,
+#[derive(Default)]
+struct Rows {
+    ends: Vec<usize>,
+    items: Vec<(u32, Lanes)>,
 }
 
-impl DiffuseField {
+/// Lists of (room, area) that grow in any order, in one allocation.
+struct Chains(Vec<(u32, u32, Lanes)>);
+
+/// The rooms after elimination, from the last to the first.
+struct Factors {
+    /// One over all that each room loses.
+    pivots: Vec<Lanes>,
+    /// The share of that which goes to each earlier room.
+    shares: Rows,
+}
+
+#[inline(always)]
+fn load<S: Simd>(simd: S, lanes: &Lanes) -> f32x8<S> {
+    f32x8::load_array_ref(simd, lanes)
+}
+
+#[inline(always)]
+fn add_to<S: Simd>(simd: S, sum: &mut Lanes, more: f32x8<S>) {
+    (load(simd, sum) + more).store_array(sum);
+}
+
+impl Rows {
     #[inline(always)]
-    fn at(&mut self, rank: u32) -> &mut Octaves {
-        &mut self.values[self.slots.get(rank) as usize]
+    fn of(&self, row: usize) -> &[(u32, Lanes)] {
+        &self.items[if row == 0 { 0 } else { self.ends[row - 1] }..self.ends[row]]
     }
 
-    /// Makes room for a rank, and says whether it is new.
+    /// Adds to the row that is being written from `start`. `slots` has one past the index of each
+    /// room's last item.
     #[inline(always)]
-    fn reach(&mut self, rank: u32) -> bool {
-        let is_new = self.slots.get(rank) == NONE;
-        if is_new {
-            self.slots.set(rank, self.values.len() as u32);
-            self.values.push([0.0; OCTAVES]);
-            self.is_solved.push(false);
+    fn gather<S: Simd>(
+        &mut self,
+        simd: S,
+        start: usize,
+        slots: &mut [u32],
+        room: u32,
+        area_m2: &Lanes,
+    ) {
+        let slot = &mut slots[room as usize];
+        if *slot as usize > start {
+            add_to(simd, &mut self.items[*slot as usize - 1].1, load(simd, area_m2));
+        } else {
+            self.items.push((room, *area_m2));
+            *slot = self.items.len() as u32;
         }
-        is_new
+    }
+}
+
+impl Chains {
+    fn with_capacity(capacity: usize) -> Self {
+        Self(Vec::with_capacity(capacity))
+    }
+
+    /// Adds to the list that starts at `head`, which is `NONE` for an empty one.
+    #[inline(always)]
+    fn push(&mut self, head: &mut u32, room: u32, area_m2: Lanes) {
+        self.0.push((std::mem::replace(head, self.0.len() as u32), room, area_m2));
+    }
+
+    /// The item at `head`, which moves on to the next.
+    #[inline(always)]
+    fn next(&self, head: &mut u32) -> Option<(u32, &Lanes)> {
+        let (next, room, area_m2) = self.0.get(*head as usize)?;
+        *head = *next;
+        Some((*room, area_m2))
     }
 }
 
 impl CoupledRooms {
-    /// From the area through which each room loses sound for good, which must be above zero, and
-    /// the areas through which pairs exchange it.
-    pub fn new(
-        mut losses: Vec<Octaves>,
-        couplings: impl Iterator<Item = ([u32; 2], Octaves)>,
-    ) -> Self {
-        let mut rows = vec![BTreeMap::new(); losses.len()];
-        for ([a, b], area) in couplings {
-            for (room, other) in [(a, b), (b, a)] {
-                add_scaled(rows[room as usize].entry(other).or_insert([0.0; OCTAVES]), &area, 1.0);
+    pub fn count(&self) -> u32 {
+        self.losses_m2.len() as u32
+    }
+
+    /// Couples the room that is added next to an earlier one.
+    #[inline(always)]
+    pub fn couple(&mut self, earlier: u32, area_m2: Lanes) {
+        self.couplings.items.push((earlier, area_m2));
+    }
+
+    /// Adds a room that loses sound for good through `loss_m2`, which must be above zero.
+    #[inline]
+    pub fn add(&mut self, loss_m2: Lanes) {
+        self.losses_m2.push(loss_m2);
+        self.couplings.ends.push(self.couplings.items.len());
+    }
+
+    /// The power that crosses each unit of area in each room, from that which enters each.
+    pub fn solve(&self, entering: &[Lanes]) -> Vec<Lanes> {
+        dispatch!(SimdLevel::new(), simd => {
+                    let factors = self.eliminate(simd);
+                    let mut values = entering.to_vec();
+                    factors.apply(simd, &mut values);
+        for _ in 0..REFINEMENTS {
+                    let mut errors = self.surpluses(simd, entering, &values);
+                    factors.apply(simd, &mut errors);
+                    for (value, error) in values.iter_mut().zip(&errors) {
+                        let rough = load(simd, value);
+                        (rough + load(simd, error)).max(rough * LEAST_KEPT).store_array(value);
+                    }}
+                    values
+                })
+    }
+
+    #[inline(always)]
+    fn eliminate<S: Simd>(&self, simd: S) -> Factors {
+        let (mut losses_m2, count) = (self.losses_m2.clone(), self.losses_m2.len());
+        let (mut heads, mut slots) = (vec![NONE; count], vec![0; count]);
+        let mut fill = Chains::with_capacity(self.couplings.items.len());
+        let (mut pivots, mut shares) = (Vec::with_capacity(count), Rows::default());
+        shares.items.reserve(2 * self.couplings.items.len());
+        for room in (0..count).rev() {
+            let start = shares.items.len();
+            for (other, area_m2) in self.couplings.of(room) {
+                shares.gather(simd, start, &mut slots, *other, area_m2);
             }
-        }
-        let order =
-            elimination_order(rows.iter().map(|row| row.keys().copied().collect()).collect());
-        let mut ranks = vec![0; order.len()];
-        (0..).zip(&order).for_each(|(rank, (room, _))| ranks[*room as usize] = rank);
-        let shares = Vec::with_capacity(order.iter().map(|(_, later)| later.len()).sum());
-        let mut coupled_rooms = Self { ranks, pivots: Vec::with_capacity(order.len()), shares };
-        // For each room, the earlier rooms that hand on to it: (their areas, its index among them).
-        let mut feeders: Vec<Vec<(usize, usize)>> = vec![Vec::new(); losses.len()];
-        let mut columns: Vec<Vec<(u32, Octaves)>> = Vec::with_capacity(order.len());
-        let mut areas = vec![[0.0; OCTAVES]; losses.len()];
-        dispatch!(SimdLevel::new(), _simd => for (room, later) in order {
-            later.iter().for_each(|&other| areas[other as usize] = [0.0; OCTAVES]);
-            rows[room as usize].iter().for_each(|(&other, area)| areas[other as usize] = *area);
-            for (step, index) in std::mem::take(&mut feeders[room as usize]) {
-                let (column, pivot) = (&columns[step], &coupled_rooms.pivots[step]);
-                let share = product(&column[index].1, &pivot.0);
-                for (other, area) in &column[index + 1..] {
-                    add_product(&mut areas[*other as usize], area, &share);
+            while let Some((other, area_m2)) = fill.next(&mut heads[room]) {
+                shares.gather(simd, start, &mut slots, other, area_m2);
+            }
+            let (row, mut total_m2) = (&mut shares.items[start..], f32x8::splat(simd, 0.0));
+            // The bits of an area, which sort as it does, and then its index.
+            let mut widest = 0;
+            for (index, (_, area_m2)) in (0..).zip(&*row) {
+                total_m2 += load(simd, area_m2);
+                widest = widest.max(u64::from(area_m2[OCTAVE_OF_1_KHZ].to_bits()) << 32 | index);
+            }
+            let (hub, hub_m2) = row.get(widest as u32 as usize).copied().unwrap_or_default();
+            let loss_m2 = load(simd, &losses_m2[room]);
+            let pivot = f32x8::splat(simd, 1.0) / (loss_m2 + total_m2);
+            for (other, item) in row {
+                let (area_m2, share) = (load(simd, item), load(simd, item) * pivot);
+                share.store_array(item);
+                add_to(simd, &mut losses_m2[*other as usize], share * loss_m2);
+                if *other != hub && item[OCTAVE_OF_1_KHZ] > LEAST_SHARE {
+                    let partners_m2 = load(simd, &hub_m2) * (1.0 - REST_SHARE)
+                        + (total_m2 - area_m2) * REST_SHARE;
+                    let head = &mut heads[hub.max(*other) as usize];
+                    fill.push(head, hub.min(*other), (share * partners_m2).to_array());
                 }
             }
-            let column: Vec<_> =
-                later.iter().map(|&other| (other, areas[other as usize])).collect();
-            let (loss, mut total) = (losses[room as usize], losses[room as usize]);
-            column.iter().for_each(|(_, area)| add_scaled(&mut total, area, 1.0));
-            let inverse = total.map(f64::recip);
-            for (index, (other, area)) in column.iter().enumerate() {
-                let share = product(area, &inverse);
-                add_product(&mut losses[*other as usize], &share, &loss);
-                feeders[*other as usize].push((columns.len(), index));
-                let rank = coupled_rooms.ranks[*other as usize];
-                coupled_rooms.shares.push((rank, share.map(|share| share as f32)));
-            }
-            coupled_rooms.pivots.push((inverse, coupled_rooms.shares.len()));
-            columns.push(column);
-        });
-        coupled_rooms
+            pivots.push(pivot.to_array());
+            shares.ends.push(shares.items.len());
+        }
+        Factors { pivots, shares }
     }
 
+    /// What enters each room, less what it would lose at `values`.
     #[inline(always)]
-    fn shares(&self, rank: u32) -> &[(u32, [f32; OCTAVES])] {
-        let first = (rank as usize).checked_sub(1).map_or(0, |before| self.pivots[before].1);
-        &self.shares[first..self.pivots[rank as usize].1]
-    }
-
-    /// The rank of a room, and then those of its ancestors.
-    #[inline(always)]
-    fn ancestry(&self, room: u32) -> impl Iterator<Item = u32> {
-        let parent = |&rank: &u32| self.shares(rank).first().map(|share| share.0);
-        std::iter::successors(Some(self.ranks[room as usize]), parent)
-    }
-
-    /// From the power that enters some rooms.
-    pub fn field(&self, entering: impl Iterator<Item = (u32, Octaves)>) -> DiffuseField {
-        let slots = Paged::new(self.ranks.len(), NONE);
-        let mut field =
-            DiffuseField { slots, values: Vec::new(), is_solved: Vec::new(), path: Vec::new() };
-        let mut reached = Vec::new();
-        for (room, power) in entering {
-            reached.extend(self.ancestry(room).take_while(|&rank| field.reach(rank)));
-            add_scaled(field.at(self.ranks[room as usize]), &power, 1.0);
-        }
-        reached.sort_unstable();
-        dispatch!(SimdLevel::new(), _simd => for &rank in &reached {
-            let entering = *field.at(rank);
-            for (later, share) in self.shares(rank) {
-                let sum = field.at(*later);
-                *sum = std::array::from_fn(|n| sum[n] + f64::from(share[n]) * entering[n]);
+    fn surpluses<S: Simd>(&self, simd: S, entering: &[Lanes], values: &[Lanes]) -> Vec<Lanes> {
+        let mut surpluses = entering.to_vec();
+        for (room, value) in values.iter().enumerate() {
+            let value = load(simd, value);
+            let mut lost = load(simd, &self.losses_m2[room]) * value;
+            for (other, area_m2) in self.couplings.of(room) {
+                let flow = load(simd, area_m2) * (value - load(simd, &values[*other as usize]));
+                lost += flow;
+                add_to(simd, &mut surpluses[*other as usize], flow);
             }
-        });
-        field
-    }
-
-    /// The power that crosses each unit of area in a room.
-    #[inline]
-    pub fn value(&self, field: &mut DiffuseField, room: u32) -> Octaves {
-        let rank = self.ranks[room as usize];
-        if field.is_solved.get(field.slots.get(rank) as usize) != Some(&true) {
-            dispatch!(SimdLevel::new(), _simd => self.solve(field, room));
+            add_to(simd, &mut surpluses[room], -lost);
         }
-        *field.at(rank)
-    }
-
-    #[inline(always)]
-    fn solve(&self, field: &mut DiffuseField, room: u32) {
-        for rank in self.ancestry(room) {
-            field.reach(rank);
-            if std::mem::replace(&mut field.is_solved[field.slots.get(rank) as usize], true) {
-                break;
-            }
-            field.path.push(rank);
-        }
-        while let Some(rank) = field.path.pop() {
-            let mut value = product(field.at(rank), &self.pivots[rank as usize].0);
-            for (later, share) in self.shares(rank) {
-                add_product(&mut value, &share.map(f64::from), field.at(*later));
-            }
-            *field.at(rank) = value;
-        }
-    }
-
-    pub fn bytes(&self) -> usize {
-        size_of_val(self.ranks.as_slice())
-            + size_of_val(self.pivots.as_slice())
-            + size_of_val(self.shares.as_slice())
+        surpluses
     }
 }
 
-/// Each room with the neighbours that it has when it is eliminated, in the order of their ranks.
-fn elimination_order(mut neighbours: Vec<Vec<u32>>) -> Vec<(u32, Vec<u32>)> {
-    let mut waiting: BinaryHeap<_> =
-        (0..).zip(&neighbours).map(|(room, it)| Reverse((it.len(), room))).collect();
-    let (mut order, mut ranks) = (Vec::new(), vec![usize::MAX; neighbours.len()]);
-    let mut listed_by = vec![(u32::MAX, u32::MAX); neighbours.len()];
-    while let Some(Reverse((count, room))) = waiting.pop() {
-        if ranks[room as usize] != usize::MAX || count != neighbours[room as usize].len() {
-            continue;
+impl Factors {
+    /// Turns the power that enters each room into that which crosses a unit of area in it.
+    #[inline(always)]
+    fn apply<S: Simd>(&self, simd: S, values: &mut [Lanes]) {
+        let count = values.len();
+        for step in 0..count {
+            let entering = load(simd, &values[count - 1 - step]);
+            for (earlier, share) in self.shares.of(step) {
+                add_to(simd, &mut values[*earlier as usize], load(simd, share) * entering);
+            }
         }
-        let later = std::mem::take(&mut neighbours[room as usize]);
-        for &other in &later {
-            let list = &mut neighbours[other as usize];
-            list.retain(|&it| it != room);
-            list.iter().for_each(|&it| listed_by[it as usize] = (room, other));
-            list.extend(
-                later.iter().filter(|&&it| it != other && listed_by[it as usize] != (room, other)),
-            );
-            waiting.push(Reverse((list.len(), other)));
+        for step in (0..count).rev() {
+            let mut value = load(simd, &values[count - 1 - step]) * load(simd, &self.pivots[step]);
+            for (earlier, share) in self.shares.of(step) {
+                value += load(simd, share) * load(simd, &values[*earlier as usize]);
+            }
+            value.store_array(&mut values[count - 1 - step]);
         }
-        ranks[room as usize] = order.len();
-        order.push((room, later));
     }
-    order.iter_mut().for_each(|(_, later)| later.sort_unstable_by_key(|&it| ranks[it as usize]));
-    // Any order with children before parents will do, and this one keeps each family together.
-    let parent = |later: &[u32]| later.first().map_or(order.len(), |&it| ranks[it as usize]);
-    let mut sizes = vec![1; order.len() + 1];
-    order.iter().enumerate().for_each(|(rank, it)| sizes[parent(&it.1)] += sizes[rank]);
-    // For each rank, the end of the stretch that is still free for its descendants.
-    let (mut ends, mut indices) = (vec![order.len(); order.len() + 1], vec![0; order.len()]);
-    for (rank, (room, later)) in order.iter().enumerate().rev() {
-        ends[rank] = ends[parent(later)] - 1;
-        ends[parent(later)] -= sizes[rank];
-        indices[*room as usize] = ends[rank];
-    }
-    order.sort_unstable_by_key(|(room, _)| indices[*room as usize]);
-    order
 }
 
 #[cfg(test)]
@@ -217,31 +226,56 @@ mod tests {
     use rand::{RngExt, SeedableRng, rngs::StdRng};
 
     use super::*;
+    use crate::math::bands::level_db;
+
+    /// By Gauss-Seidel, until nothing changes.
+    fn exactly(losses_m2: &[f64], couplings: &[(usize, usize, f64)]) -> Vec<f64> {
+        let mut rows = vec![Vec::new(); losses_m2.len()];
+        for &(a, b, area_m2) in couplings {
+            rows[a].push((b, area_m2));
+            rows[b].push((a, area_m2));
+        }
+        let mut values = vec![0.0; rows.len()];
+        for room in (0..rows.len()).cycle().take(8000 * rows.len()) {
+            let gained: f64 = rows[room].iter().map(|&(it, area_m2)| area_m2 * values[it]).sum();
+            let total_m2: f64 = rows[room].iter().map(|it| it.1).sum();
+            values[room] = (gained + f64::from(room == 0)) / (total_m2 + losses_m2[room]);
+        }
+        values
+    }
 
     #[test]
-    fn every_room_loses_what_enters_it() {
+    fn a_block_of_rooms_is_within_a_decibel_of_its_exact_balance() {
         let mut random = StdRng::seed_from_u64(3);
-        let losses: Vec<Octaves> =
-            (0..60).map(|_| [random.random_range(0.1..2.0); OCTAVES]).collect();
-        let mut coupling = |a: u32| {
-            (
-                [a % 60, (a + random.random_range(1..60)) % 60],
-                [random.random_range(0.0..9.0); OCTAVES],
-            )
-        };
-        let couplings: Vec<_> = (0..90).map(&mut coupling).collect();
-        let coupled_rooms = CoupledRooms::new(losses.clone(), couplings.iter().copied());
-        let mut field = coupled_rooms.field([7, 31].map(|room| (room, [1.0; OCTAVES])).into_iter());
-        let values: Vec<_> = (0..60).map(|room| coupled_rooms.value(&mut field, room)).collect();
-        let mut lost: Vec<f64> =
-            losses.iter().zip(&values).map(|(loss, it)| loss[0] * it[0]).collect();
-        for ([a, b], area) in couplings {
-            let flow = area[0] * (values[a as usize][0] - values[b as usize][0]);
-            lost[a as usize] += flow;
-            lost[b as usize] -= flow;
-        }
-        for (room, lost) in lost.into_iter().enumerate() {
-            assert!((lost - f64::from(room == 7 || room == 31)).abs() < 1e-5, "{room}: {lost}");
+        let places = Vec::from_iter((0..192i32).map(|n| [n % 8, n / 8 % 8, n / 64]));
+        let steps =
+            |a: usize, b: usize| (0..3).map(|n| (places[a][n] - places[b][n]).abs()).sum::<i32>();
+        for loss_m2 in [1.0, 30.0, 300.0] {
+            let losses_m2 =
+                Vec::from_iter(places.iter().map(|_| loss_m2 * random.random_range(0.3..2.0)));
+            let pairs = (0..places.len()).flat_map(|a| (0..a).map(move |b| (a, b)));
+            let mut area_m2 = || [1e-4, 2.0, 40.0][random.random_range(0..3)];
+            let couplings = Vec::from_iter(
+                pairs.filter(|&(a, b)| steps(a, b) == 1).map(|(a, b)| (a, b, area_m2())),
+            );
+            let expected = exactly(&losses_m2, &couplings);
+            let mut order = Vec::from_iter(0..places.len());
+            order.sort_by(|&a, &b| expected[b].total_cmp(&expected[a]));
+            let rank = |room: usize| order.iter().position(|&it| it == room).unwrap();
+            let mut rooms = CoupledRooms::default();
+            for &room in &order {
+                let own = couplings.iter().filter(|it| it.0 == room || it.1 == room);
+                for &(a, b, area_m2) in own.filter(|it| rank(it.0 + it.1 - room) < rank(room)) {
+                    rooms.couple(rank(a + b - room) as u32, [area_m2 as f32; OCTAVES]);
+                }
+                rooms.add([losses_m2[room] as f32; OCTAVES]);
+            }
+            let mut entering = vec![[0.0; OCTAVES]; order.len()];
+            entering[0] = [1.0; OCTAVES];
+            for (value, &room) in rooms.solve(&entering).iter().zip(&order) {
+                let error_db = level_db(f64::from(value[0]) / expected[room]);
+                assert!(error_db.abs() < 1.0, "{loss_m2} {room}: {error_db}");
+            }
         }
     }
 }

@@ -1,35 +1,62 @@
-//! What moving boxes do to the rooms of a space.
+//! What moving boxes do to the rooms of a tile.
 //!
 //! A door seldom stands exactly on the border between two rooms. So a box splits each room that it
 //! stands in along its own middle plane, and the links that it cuts pass only what it transmits.
+//! Each box and each room is cached by itself, so a move costs only the rooms that it touches.
 //!
 //! The constants are Limen's own.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
-use crate::acoustics::space::{Opening, Openings, Space};
-use crate::geometry::{Cuboid, Segment, Vec3};
-use crate::math::bands::{OCTAVES, Octaves, octaves_of, product};
-use crate::math::graph::NONE;
-use crate::scene::{Colliders, PlacedBox};
+use once_cell::race::OnceBox;
+
+use crate::acoustics::space::{InTile, Opening, Openings, SurveyedTile};
+use crate::geometry::{Bounds, Cuboid, Segment, Vec3};
+use crate::math::bands::{OCTAVES, Octaves, add_scaled, octaves_of, product};
+use crate::scene::{Derived, Key, PlacedBox, SceneCache};
 
 /// The largest boxes in a room split it. Any others still cut the links on its borders.
 const MOST_SPLITS: usize = 4;
 /// The links of cells this near to a box are tested against it.
 const CELL_MARGIN_M: f64 = 0.01;
 
-/// The boxes that cut links indoors, each with those links.
-pub struct Doors<'a>(Vec<(&'a PlacedBox, Vec<[u32; 2]>)>);
+/// What a box cuts in one tile.
+pub struct Door {
+    key: Key,
+    /// In the tile's frame.
+    shape: Cuboid,
+    transmission: Octaves,
+    /// From a cell of this tile to another cell.
+    links: BTreeSet<(u32, InTile)>,
+    rooms: BTreeSet<u32>,
+    /// The legs that pass through it, once a search has needed them.
+    legs: OnceBox<Vec<u32>>,
+}
 
-/// The rooms of a space after the boxes have split them. The first parts keep the rooms' numbers.
-pub struct Layout {
-    /// For each part: its room, and its share of that room's volume.
-    pub parts: Vec<(u32, f64)>,
-    /// The cells whose part has another number than their room.
-    pub moved: BTreeMap<u32, u32>,
+/// A room after the boxes in it have split it.
+pub struct SplitRoom {
+    splitters: Vec<Cuboid>,
+    /// For each choice of the splitters' sides, an index in `parts`.
+    part_of_sides: [u8; 1 << MOST_SPLITS],
+    pub parts: Vec<Part>,
+}
+
+#[derive(Default)]
+pub struct Part {
+    /// Of its room's volume.
+    pub share: f64,
     pub openings: Vec<Opening>,
-    /// Pairs of parts with a box between them, and the open area that would pass as much.
-    pub panels: Vec<([u32; 2], Octaves)>,
+    pub panels: Vec<Panel>,
+}
+
+/// A box between a part and a room.
+pub struct Panel {
+    pub room: InTile,
+    /// A cell of that room behind the box.
+    pub cell: u32,
+    /// The open area that would pass as much.
+    pub area_m2: Octaves,
 }
 
 fn is_in_front(shape: &Cuboid, point: Vec3) -> bool {
@@ -48,105 +75,190 @@ fn cuts(shape: &Cuboid, line: &Segment) -> bool {
             || is_beside(line.to))
 }
 
-impl<'a> Doors<'a> {
-    pub fn new(space: &Space, colliders: &Colliders<'a>) -> Self {
-        let (grid, mut doors) = (&space.grid, Vec::new());
-        let indoors = |cell: u32| {
-            let room = space.rooms.get(space.room_of[cell as usize] as usize);
-            room.is_some_and(|room| room.enclosure > 0.0)
-        };
-        colliders.each_box(|placed_box| {
-            let mut links = BTreeSet::new();
-            grid.tree.each_within(&placed_box.shape.bounds().grown(CELL_MARGIN_M), |cell| {
-                let a = cell as u32;
-                for &b in grid.open.of(a).iter().filter(|&&b| indoors(a) || indoors(b)) {
-                    let line = Segment { from: grid.cell(a).centre, to: grid.cell(b).centre };
-                    if cuts(&placed_box.shape, &line)
-                        || cuts(&placed_box.shape, &grid.link(a, b).line)
-                    {
-                        links.insert([a.min(b), a.max(b)]);
+/// Two copies of a tile have the same key, and may have different doors.
+fn name(kind: &str, surveyed: &SurveyedTile, world: i64, number: i64) -> Key {
+    let name = Key::named(kind).key(surveyed.key()).numbers(surveyed.origin.iter().copied());
+    name.bytes(&world.to_le_bytes()).bytes(&number.to_le_bytes()).finish()
+}
+
+/// One for each of one world's `boxes`.
+pub fn doors_in(
+    surveyed: &SurveyedTile,
+    world: i64,
+    boxes: &[&PlacedBox],
+    cache: &SceneCache,
+) -> Vec<Arc<Door>> {
+    let door = |placed_box: &&PlacedBox| {
+        let shape =
+            Cuboid { centre: placed_box.shape.centre - surveyed.origin, ..placed_box.shape };
+        let transmission = octaves_of(&placed_box.surface.transmission);
+        let vectors = [shape.centre, shape.axes.forward, shape.axes.up, shape.half_size];
+        let numbers = vectors.into_iter().flat_map(<[f64; 3]>::from).chain(transmission);
+        let key = Key::named("door").key(surveyed.key()).numbers(numbers).finish();
+        cache.latest(name("door", surveyed, world, placed_box.id), key, || {
+            Door::new(surveyed, key, shape, transmission)
+        })
+    };
+    boxes.iter().map(door).collect()
+}
+
+/// The rooms of a tile that any of its `doors` splits.
+pub fn split_rooms(
+    surveyed: &SurveyedTile,
+    world: i64,
+    doors: &[Arc<Door>],
+    cache: &SceneCache,
+) -> BTreeMap<u32, Arc<SplitRoom>> {
+    let mut doors = Vec::from_iter(doors);
+    doors.sort_by_key(|door| std::cmp::Reverse(door.links.len()));
+    let mut doors_of = BTreeMap::<u32, Vec<&Door>>::new();
+    for door in &doors {
+        door.rooms.iter().for_each(|&room| doors_of.entry(room).or_default().push(door));
+    }
+    let split = |(room, doors): (u32, Vec<&Door>)| {
+        let key = Key::named("split").numbers([f64::from(room)]);
+        let key = doors.iter().fold(key, |key, door| key.key(door.key)).finish();
+        (
+            room,
+            cache.latest(name("split", surveyed, world, room.into()), key, || {
+                SplitRoom::new(surveyed, room, &doors)
+            }),
+        )
+    };
+    doors_of.into_iter().map(split).collect()
+}
+
+impl Door {
+    fn new(surveyed: &SurveyedTile, key: Key, shape: Cuboid, transmission: Octaves) -> Self {
+        let SurveyedTile { tile, graph, .. } = surveyed;
+        let is_indoors =
+            |room: u32| graph.rooms.get(room as usize).is_some_and(|it| it.enclosure > 0.0);
+        let (mut links, near) = (BTreeSet::new(), shape.bounds().grown(CELL_MARGIN_M));
+        let mut offer = |cell: u32, is_touched: bool| {
+            for passage in graph.seams.passages(tile, cell) {
+                // The two tiles of a seam must agree, and neither knows the other's rooms.
+                let counts = passage.far.tile != 0
+                    || is_touched
+                        && (is_indoors(tile.room_of[cell as usize])
+                            || is_indoors(passage.far_room));
+                if counts
+                    && (cuts(&shape, &passage.centres()) || cuts(&shape, &passage.link().line))
+                {
+                    links.insert((cell, passage.far));
+                    if passage.far.tile == 0 {
+                        links.insert((passage.far.index, InTile { tile: 0, index: cell }));
                     }
                 }
-            });
-            if !links.is_empty() {
-                doors.push((placed_box, links.into_iter().collect::<Vec<_>>()));
             }
-        });
-        doors.sort_by_key(|(_, links)| std::cmp::Reverse(links.len()));
-        Self(doors)
+        };
+        tile.grid.tree.each_within(&near, |cell| offer(cell, true));
+        graph.seams.cells_beside(&near).for_each(|cell| offer(cell, false));
+        let rooms = links.iter().map(|&(cell, _)| tile.room_of[cell as usize]).collect();
+        Self { key, shape, transmission, links, rooms, legs: OnceBox::new() }
     }
 
-    /// All that the layout depends on.
-    pub fn numbers(&self) -> impl Iterator<Item = f64> {
-        self.0.iter().flat_map(|(placed_box, _)| {
-            let Cuboid { centre, axes, half_size } = placed_box.shape;
-            let shape = [centre, axes.forward, axes.up, half_size].map(<[f64; 3]>::from);
-            shape.into_iter().flatten().chain(placed_box.surface.transmission)
+    /// The numbers of the legs between the tile's waypoints that pass through it.
+    pub fn legs(&self, surveyed: &SurveyedTile) -> &[u32] {
+        self.legs.get_or_init(|| {
+            let (waypoints, legs, bounds) =
+                (&surveyed.tile.waypoints, &surveyed.graph.legs, self.shape.bounds());
+            let mut crossing = Vec::new();
+            for waypoint in 0..waypoints.count() {
+                let start = waypoints.point(waypoint);
+                let gap_m = (bounds.nearest(start) - start).norm() as f32;
+                for (leg, _) in
+                    legs.steps.of(waypoint).iter().enumerate().filter(|(_, it)| it.1 >= gap_m)
+                {
+                    let mut from = start;
+                    let crosses = |to: Vec3| {
+                        let line = Segment { from: std::mem::replace(&mut from, to), to };
+                        bounds.touches(&Bounds::of_segment(&line))
+                            && self.shape.clip(&line).is_some()
+                    };
+                    if legs.course(waypoint, leg).any(crosses) {
+                        crossing.push((legs.steps.start(waypoint) + leg) as u32);
+                    }
+                }
+            }
+            Box::new(crossing)
         })
-    }
-
-    pub fn layout(&self, space: &Space) -> Layout {
-        let (mut passed, mut splitters) = (BTreeMap::new(), BTreeMap::<u32, Vec<&Cuboid>>::new());
-        for (placed_box, links) in &self.0 {
-            for link in links {
-                let share = passed.entry(*link).or_insert([1.0; OCTAVES]);
-                *share = product(share, &octaves_of(&placed_box.surface.transmission));
-            }
-            let rooms = links.iter().flatten().map(|&cell| space.room_of[cell as usize]);
-            for room in rooms.collect::<BTreeSet<_>>() {
-                splitters.entry(room).or_default().push(&placed_box.shape);
-            }
-        }
-        let parts = (0..space.rooms.len() as u32).map(|room| (room, 1.0)).collect();
-        let mut layout =
-            Layout { parts, moved: BTreeMap::new(), openings: Vec::new(), panels: Vec::new() };
-        for (&room, shapes) in &splitters {
-            layout.split(space, room, &shapes[..shapes.len().min(MOST_SPLITS)]);
-        }
-        let is_split = |room: u32| splitters.contains_key(&room);
-        let mut part_of = if splitters.is_empty() { Vec::new() } else { space.room_of.clone() };
-        layout.moved.iter().for_each(|(&cell, &part)| part_of[cell as usize] = part);
-        let mut openings = Openings::default();
-        for &a in splitters.keys().flat_map(|&room| space.cells_of.of(room)) {
-            for &b in space.grid.open.of(a) {
-                let parts = [a, b].map(|cell| part_of[cell as usize]);
-                if parts[0] == parts[1] || b < a && is_split(space.room_of[b as usize]) {
-                    continue;
-                }
-                let link = space.grid.link(a, b);
-                match passed.get(&[a.min(b), a.max(b)]) {
-                    Some(share) => layout.panels.push((parts, share.map(|it| it * link.area_m2))),
-                    None => openings.add(&space.grid, parts, &link),
-                }
-            }
-        }
-        layout.openings = openings.into_vec();
-        let untouched = space.openings.iter().filter(|it| !it.rooms.into_iter().any(is_split));
-        layout.openings.extend(untouched.cloned());
-        layout
     }
 }
 
-impl Layout {
-    fn split(&mut self, space: &Space, room: u32, shapes: &[&Cuboid]) {
-        let mut by_sides = [NONE; 1 << MOST_SPLITS];
-        self.parts[room as usize].1 = 0.0;
-        for (n, &number) in space.cells_of.of(room).iter().enumerate() {
-            let cell = space.grid.cell(number);
-            let sides = shapes
-                .iter()
-                .fold(0, |sides, it| 2 * sides + usize::from(is_in_front(it, cell.centre)));
-            if n == 0 {
-                by_sides[sides] = room;
-            } else if by_sides[sides] == NONE {
-                by_sides[sides] = self.parts.len() as u32;
-                self.parts.push((room, 0.0));
-            }
-            let part = by_sides[sides];
-            self.parts[part as usize].1 += cell.volume_m3() / space.rooms[room as usize].volume_m3;
-            if part != room {
-                self.moved.insert(number, part);
+impl SplitRoom {
+    fn new(surveyed: &SurveyedTile, room: u32, doors: &[&Door]) -> Self {
+        let SurveyedTile { tile, graph, .. } = surveyed;
+        let mut passed = BTreeMap::new();
+        for door in doors {
+            for link in door.links.iter().filter(|(cell, _)| tile.room_of[*cell as usize] == room) {
+                let share = passed.entry(*link).or_insert([1.0; OCTAVES]);
+                *share = product(share, &door.transmission);
             }
         }
+        let splitters = doors.iter().take(MOST_SPLITS).map(|door| door.shape).collect();
+        let mut split = Self { splitters, part_of_sides: [u8::MAX; _], parts: Vec::new() };
+        let (mut borders, cells) = (Vec::new(), tile.cells_of.of(room));
+        let mut sides_of = vec![0; tile.room_of.len()];
+        cells
+            .iter()
+            .for_each(|&it| sides_of[it as usize] = split.sides(tile.grid.cell(it).centre()));
+        for &cell in cells {
+            let sides = sides_of[cell as usize];
+            if split.part_of_sides[usize::from(sides)] == u8::MAX {
+                split.part_of_sides[usize::from(sides)] = borders.len() as u8;
+                borders.push((0.0, Openings::default(), BTreeMap::new()));
+            }
+            let (volume_m3, openings, panels) =
+                &mut borders[usize::from(split.part_of_sides[usize::from(sides)])];
+            *volume_m3 += tile.grid.cell(cell).volume_m3();
+            for passage in graph.seams.passages(tile, cell) {
+                let is_within = passage.room() == InTile { tile: 0, index: room };
+                if is_within && sides_of[passage.far.index as usize] == sides {
+                    continue;
+                }
+                let far_sides = split.sides(passage.centres().to);
+                let Some(share) = passed.get(&(cell, passage.far)) else {
+                    openings.add(&passage, far_sides);
+                    continue;
+                };
+                let panel = Panel {
+                    room: passage.room(),
+                    cell: passage.far.index,
+                    area_m2: [0.0; OCTAVES],
+                };
+                let panel = panels.entry((passage.room(), far_sides)).or_insert(panel);
+                add_scaled(&mut panel.area_m2, share, passage.link().area_m2);
+            }
+        }
+        let part = |(volume_m3, openings, panels): (f64, Openings, BTreeMap<_, Panel>)| Part {
+            share: volume_m3 / graph.rooms[room as usize].volume_m3,
+            openings: openings.into_vec(),
+            panels: panels.into_values().collect(),
+        };
+        Self { parts: borders.into_iter().map(part).collect(), ..split }
+    }
+
+    fn sides(&self, point: Vec3) -> u8 {
+        self.splitters.iter().fold(0, |sides, it| 2 * sides + u8::from(is_in_front(it, point)))
+    }
+
+    /// For the centre of one of the room's cells.
+    pub fn part_at(&self, centre: Vec3) -> u32 {
+        self.part_of_sides[usize::from(self.sides(centre))].into()
+    }
+}
+
+impl Derived for Door {
+    fn bytes(&self) -> usize {
+        2 * (self.links.len() * size_of::<(u32, InTile)>() + self.rooms.len() * size_of::<u32>())
+    }
+}
+
+impl Derived for SplitRoom {
+    fn bytes(&self) -> usize {
+        let own =
+            |it: &Part| size_of_val(it.openings.as_slice()) + size_of_val(it.panels.as_slice());
+        size_of_val(self.splitters.as_slice())
+            + self.parts.iter().map(|part| size_of::<Part>() + own(part)).sum::<usize>()
     }
 }

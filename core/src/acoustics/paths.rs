@@ -55,10 +55,13 @@ pub struct PathFinder<'a, 'b> {
     pub world: i64,
     pub source: &'b Transducer,
     pub listener: &'b Transducer,
-    /// From the listener to the source, with each moved off any face that it rests on.
+    /// From the listener to the source, with each moved out of any wall that it is sunk in.
+    pub line: Segment,
+    /// The same, with each also moved off any face that it rests on.
     pub probe: Segment,
-    /// Searches the level's graph for the points between those two.
-    pub waypoints: &'b dyn Fn() -> Option<Vec<Vec3>>,
+    /// Searches the level's graph for the points between those two. It is told whether there is
+    /// another route already.
+    pub waypoints: &'b dyn Fn(bool) -> Option<Vec<Vec3>>,
     /// From 0 outdoors to 1 indoors.
     pub enclosure: f64,
     /// The diffuse field over the free field.
@@ -85,13 +88,9 @@ impl Route {
 }
 
 impl<'a> PathFinder<'a, '_> {
-    fn line(&self) -> Segment {
-        Segment { from: self.listener.position, to: self.source.position }
-    }
-
     /// The straight arrival, and any others.
     pub fn arrivals(&self, walls: &mut Vec<WallCrossing<'a>>) -> (Arrival, Vec<Arrival>) {
-        let (line, speed_m_s) = (self.line(), self.air.sound_speed_m_s);
+        let (line, speed_m_s) = (self.line, self.air.sound_speed_m_s);
         let mut colliders = self.scenes.colliders(Some(self.world));
         colliders.ignore_entities([self.source.entity, self.listener.entity]);
         let (mut shell, mut through) = ([1.0; BANDS], [1.0; BANDS]);
@@ -167,7 +166,7 @@ impl<'a> PathFinder<'a, '_> {
 
     /// Ends that are below the ground, in a cellar, are not bound by it.
     fn is_above_ground(&self, point: Vec3) -> bool {
-        let line = self.line();
+        let line = self.line;
         self.ground
             .is_none_or(|it| point.z > it.height_m || line.from.z.min(line.to.z) < it.height_m)
     }
@@ -200,18 +199,17 @@ impl<'a> PathFinder<'a, '_> {
         }
         let round = |apex| Route::new(colliders, &[line.from, apex, line.to], &line, [1.0; BANDS]);
         routes.extend(apexes.into_iter().map(round));
-        let is_slight = |route: &Route| {
-            route.length_m < direct_m + SLIGHT_DETOUR_M && self.is_above_ground(route.points[1])
+        let is_possible = |route: &Route| {
+            let mut points = route.points.iter();
+            points.all(|&it| it == line.from || it == line.to || self.is_above_ground(it))
         };
-        if !routes.iter().any(is_slight) {
-            routes.extend(self.route_by_waypoints(colliders, &line));
+        routes.retain(is_possible);
+        if !routes.iter().any(|route| route.length_m < direct_m + SLIGHT_DETOUR_M) {
+            let points = (self.waypoints)(!routes.is_empty());
+            routes.extend(
+                points.and_then(|it| self.route_by(it, colliders, &line)).filter(is_possible),
+            );
         }
-        routes.retain(|route| {
-            route
-                .points
-                .iter()
-                .all(|&it| it == line.from || it == line.to || self.is_above_ground(it))
-        });
         let rank = |route: &Route| (route.passed != [1.0; BANDS], route.length_m.to_bits());
         routes.sort_by_key(rank);
         let mut distinct: Vec<Route> = Vec::new();
@@ -226,8 +224,12 @@ impl<'a> PathFinder<'a, '_> {
         distinct
     }
 
-    fn route_by_waypoints(&self, colliders: &Colliders<'a>, line: &Segment) -> Option<Route> {
-        let mut points = (self.waypoints)()?;
+    fn route_by(
+        &self,
+        mut points: Vec<Vec3>,
+        colliders: &Colliders<'a>,
+        line: &Segment,
+    ) -> Option<Route> {
         points.insert(0, line.from);
         points.push(line.to);
         shortcut(colliders, &mut points);
@@ -267,7 +269,7 @@ impl<'a> PathFinder<'a, '_> {
     fn arrival(&self, points: &[Vec3], passed: &Bands) -> Arrival {
         let (air, length_m) = (self.air, path_length_m(points));
         let mut arrival = Arrival::along(air, self.source, self.listener, points);
-        let spread_m = self.line().span().norm().max(length_m / LONG_ROUTE);
+        let spread_m = self.line.span().norm().max(length_m / LONG_ROUTE);
         let closer =
             if points.len() > 2 { air.spreading(spread_m) / air.spreading(length_m) } else { 1.0 };
         arrival.gain = std::array::from_fn(|n| arrival.gain[n] * closer * passed[n]);

@@ -1,165 +1,246 @@
 //! Works out all that reaches a listener from a source, and keeps what pairs can share.
+//!
+//! The constants are Limen's own.
 
-use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock, PoisonError};
 
 use super::air::Air;
-use super::arrival::{Reception, Transducer};
-use super::coupled_rooms::DiffuseField;
-use super::doors::Doors;
+use super::arrival::Reception;
+use super::diffuse_field::DiffuseField;
+use super::edges::find_apex;
+use super::endpoint::{Endpoint, Location, Tier, Within};
+use super::interior::PlacedTiles;
 use super::iso9613_2::Ground;
 use super::paths::PathFinder;
-use super::reverberation::{Reverberation, RoomBlend};
-use crate::acoustics::space::{GraphAccess, Space};
+use super::reverberation::RoomBlend;
+use super::ways::{GraphAccess, Ways};
 use crate::base::error::Result;
 use crate::geometry::{Segment, Vec3};
-use crate::math::bands::{Bands, product, spread_power};
-use crate::math::graph::{Dijkstra, NONE};
-use crate::scene::{PlacedScenes, WallCrossing};
+use crate::math::bands::{Bands, Octaves, product, spread_power};
+
+use crate::runtime::cancellation::stop_if_cancelled;
+use crate::scene::{Key, PlacedScenes, WORKING_BYTES, WallCrossing};
 use crate::world::{Environment, Frame};
 
 const BAND_OF_2_KHZ: usize = 20;
+/// The waypoints are searched between ends that are at most this far apart. Other ways lead over
+/// the roofs.
+const INDOOR_SEARCH_M: f64 = 256.0;
+const OUTDOOR_SEARCH_M: f64 = 96.0;
+/// A way may be this many times as long as the straight line, and this much more.
+const LONGEST_WAY_RATIO: f64 = 3.0;
+const SPARE_DETOUR_M: f64 = 96.0;
 
-/// How sound travels during one request. It works out each part when that is first needed, and
-/// must always be given the same stage.
-pub struct Propagation {
+/// How sound travels during one request. It works out each part when that is first needed.
+pub struct Propagation<'a> {
     pub air: Air,
-    ground: Option<Ground>,
-    space: OnceLock<Option<Arc<Space>>>,
-    /// One for each world that has boxes, and under None one for all the others.
-    interiors: BTreeMap<Option<i64>, OnceLock<Interior>>,
+    air_per_m: OnceLock<Octaves>,
+    pub(super) ground: Option<Ground>,
+    pub(super) scenes: &'a PlacedScenes,
+    pub(super) scenes_key: OnceLock<Key>,
+    tiles: PlacedTiles<'a>,
+    /// Of the searches that endpoints keep. Past [`WORKING_BYTES`], each pair does its own.
+    kept_bytes: AtomicU64,
 }
 
-/// A space, with the boxes of one world in it.
-struct Interior {
-    reverberation: Arc<Reverberation>,
-    tolls_m: Vec<f32>,
+/// How much of what arrives is of interest.
+#[derive(Clone, Copy)]
+pub struct Thoroughness {
+    /// Diffuse sound with less gain may be left out.
+    pub least_gain: f64,
+    /// Whether the level is searched for ways that take more than one bend.
+    pub searches: bool,
 }
 
-/// A source or a listener, with what has been worked out about it.
-pub struct Endpoint {
-    pub transducer: Transducer,
-    world: i64,
-    location: OnceLock<Location>,
-    ways: OnceLock<Mutex<Dijkstra>>,
-    field: OnceLock<Mutex<DiffuseField>>,
+impl Thoroughness {
+    pub const ALL: Self = Self { least_gain: 0.0, searches: true };
 }
 
-struct Location {
-    /// Its position, off any face that it rests on.
-    point: Vec3,
-    /// None without a scene, or in a crack.
-    within: Option<(GraphAccess, RoomBlend)>,
-}
-
-impl Endpoint {
-    pub fn new(transducer: Transducer, world: i64) -> Self {
-        Self {
-            transducer,
-            world,
-            location: OnceLock::new(),
-            ways: OnceLock::new(),
-            field: OnceLock::new(),
-        }
-    }
-
-    fn location(&self, propagation: &Propagation, scenes: &PlacedScenes) -> &Location {
-        self.location.get_or_init(|| {
-            let point = scenes.colliders(None).off_faces(self.transducer.position);
-            let within = propagation.interior(scenes, self.world).and_then(|(space, interior)| {
-                let (mut colliders, mut holders) = (scenes.colliders(Some(self.world)), Vec::new());
-                colliders.ignore_entities([self.transducer.entity, None]);
-                colliders.each_box_holding(point, |placed_box| holders.push(placed_box.id));
-                colliders.ignored.extend(holders);
-                let cell = space
-                    .grid
-                    .locate(&colliders, point, |cell| space.room_of[cell as usize] != NONE)?;
-                let access = space.waypoints.access(&space.grid, cell, point, colliders.ignored);
-                Some((access, interior.reverberation.blend_at(space, cell, point)))
-            });
-            Location { point, within }
-        })
-    }
-}
-
-/// A panic ends the whole call, so what it left behind goes unused.
-fn locked<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-impl Propagation {
-    pub fn new(frame: Frame, environment: &Environment) -> Result<Self> {
+impl<'a> Propagation<'a> {
+    pub fn new(frame: Frame, environment: &Environment, scenes: &'a PlacedScenes) -> Result<Self> {
         let height_m = frame.length_in(environment.ground_height);
-        let worlds = environment.boxes.iter().map(|it| Some(it.world)).chain([None]);
         Ok(Self {
             air: Air::new(environment)?,
+            air_per_m: OnceLock::new(),
             ground: environment.ground.map(|porosity| Ground { porosity, height_m }),
-            space: OnceLock::new(),
-            interiors: worlds.map(|world| (world, OnceLock::new())).collect(),
+            scenes,
+            scenes_key: OnceLock::new(),
+            tiles: PlacedTiles::new(scenes),
+            kept_bytes: AtomicU64::new(0),
         })
     }
 
-    fn interior(&self, scenes: &PlacedScenes, world: i64) -> Option<(&Space, &Interior)> {
-        let build = || scenes.derived("space", Vec::new(), || Space::new(&scenes.colliders(None)));
-        let space = self.space.get_or_init(|| scenes.has_triangles().then(build)).as_deref()?;
-        let world = Some(world).filter(|&world| self.interiors.contains_key(&Some(world)));
-        let interior = self.interiors[&world].get_or_init(|| {
-            let colliders = scenes.colliders(world);
-            let doors = Doors::new(space, &colliders);
-            let air = self.air.octave_decay_per_m().into_iter().chain([self.air.sound_speed_m_s]);
-            let (name, inputs) = (format!("rooms {world:?}"), air.chain(doors.numbers()).collect());
-            Interior {
-                reverberation: scenes
-                    .derived(&name, inputs, || Reverberation::new(space, &doors, &self.air)),
-                tolls_m: space.waypoints.tolls_m(&colliders),
+    pub(super) fn air_per_m(&self) -> &Octaves {
+        self.air_per_m.get_or_init(|| self.air.octave_decay_per_m())
+    }
+
+    fn location<'e>(&self, end: &'e Endpoint) -> &'e Location {
+        end.location.get_or_init(|| {
+            stop_if_cancelled();
+            let surfaced = self.scenes.colliders(None).surfaced(end.transducer.position);
+            let point = self.scenes.colliders(None).off_faces(surfaced);
+            let (mut colliders, mut holders) = (self.scenes.colliders(Some(end.world)), Vec::new());
+            colliders.ignore_entities([end.transducer.entity, None]);
+            colliders.each_box_holding(point, |placed_box| holders.push(placed_box.id));
+            colliders.ignored.extend(holders);
+            let interior = self.tiles.of(end.world);
+            let within = interior.locate(&colliders, point).map(|spot| {
+                let blend = RoomBlend::new(interior, &self.air, self.air_per_m(), &spot, point);
+                Box::new(Within {
+                    access: GraphAccess::new(&spot, point, colliders.ignored),
+                    blend,
+                })
+            });
+            Location { surfaced, point, within }
+        })
+    }
+
+    fn has_room(&self) -> bool {
+        self.kept_bytes.load(Ordering::Relaxed) < WORKING_BYTES
+    }
+
+    pub(super) fn field(
+        &self,
+        source: &Endpoint,
+        blend: &RoomBlend,
+        tier: Tier,
+    ) -> Arc<DiffuseField> {
+        let follow =
+            || Arc::new(blend.field(self.tiles.of(source.world), self.air_per_m(), tier.depth()));
+        if source.field(tier).get().is_none() && !self.has_room() {
+            return follow();
+        }
+        Arc::clone(source.field(tier).get_or_init(|| {
+            let field = follow();
+            self.kept_bytes.fetch_add(field.bytes() as u64, Ordering::Relaxed);
+            field
+        }))
+    }
+
+    pub(super) fn blend<'e>(&self, end: &'e Endpoint) -> Option<&'e RoomBlend> {
+        self.location(end).within.as_ref().map(|it| &it.blend)
+    }
+
+    /// The diffuse field of `source` where it is heard from `to`.
+    pub(super) fn sample(
+        &self,
+        source: &Endpoint,
+        [from, to]: [&RoomBlend; 2],
+        tier: Tier,
+    ) -> Option<Octaves> {
+        let (mut near, mut far) = (None, None);
+        to.sample(from, |tile, zone| {
+            match near.get_or_insert_with(|| self.field(source, from, tier)).value(tile, zone) {
+                (_, false) if tier == Tier::WHOLE => {
+                    far.get_or_insert_with(|| self.field(source, from, Tier::DEEPEST))
+                        .value(tile, zone)
+                        .0
+                }
+                (value, _) => value,
             }
+        })
+    }
+
+    /// What `job` makes of the search for ways from `end`.
+    fn with_ways<R>(
+        &self,
+        end: &Endpoint,
+        access: &GraphAccess,
+        job: impl FnOnce(&mut Ways) -> R,
+    ) -> R {
+        let mut slot = end.ways.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut kept = slot.take().unwrap_or_else(|| {
+            let colliders = self.scenes.colliders(Some(end.world));
+            Box::new((Ways::new(self.tiles.of(end.world), &colliders, access), 0))
         });
-        Some((space, interior))
+        let (result, bytes) = (job(&mut kept.0), kept.0.rest());
+        let more_bytes = bytes.saturating_sub(std::mem::replace(&mut kept.1, bytes));
+        if more_bytes == 0 || self.has_room() {
+            *slot = Some(kept);
+        }
+        if more_bytes > 0 {
+            self.kept_bytes.fetch_add(more_bytes as u64, Ordering::Relaxed);
+        }
+        result
     }
 
     fn waypoints_between(
         &self,
-        scenes: &PlacedScenes,
         listener: &Endpoint,
         source: &Endpoint,
+        has_route: bool,
     ) -> Option<Vec<Vec3>> {
-        let (space, interior) = self.interior(scenes, source.world)?;
-        let [from, to] = [listener, source].map(|it| it.location(self, scenes).within.as_ref());
-        let ((from, _), (to, _)) = from.zip(to)?;
-        let colliders = scenes.colliders(Some(source.world));
-        let ways = source.ways.get_or_init(|| Mutex::new(space.waypoints.ways(&colliders, to)));
-        space.waypoints.between(&colliders, [from, to], &mut locked(ways), &interior.tolls_m)
+        let [from, to] = [listener, source].map(|it| self.location(it));
+        let distance_m = (to.point - from.point).norm();
+        let is_searched = |(from, to): &(&Within, &Within)| {
+            let is_indoors = from.blend.enclosure.min(to.blend.enclosure) == 1.0;
+            distance_m <= if is_indoors { INDOOR_SEARCH_M } else { OUTDOOR_SEARCH_M }
+        };
+        let ends = from.within.as_deref().zip(to.within.as_deref()).filter(is_searched);
+        let searched = ends.and_then(|(from, to)| {
+            let (interior, colliders) =
+                (self.tiles.of(source.world), self.scenes.colliders(Some(source.world)));
+            let longest_m = (LONGEST_WAY_RATIO * distance_m + SPARE_DETOUR_M) as f32;
+            let ends = [&from.access, &to.access];
+            self.with_ways(source, &to.access, |ways| {
+                ways.between(interior, &colliders, ends, longest_m)
+            })
+        });
+        searched.or_else(|| if has_route { None } else { self.over_the_roofs(listener, source) })
+    }
+
+    /// Leads each end that is among buildings out to the open sky, and joins the two there.
+    fn over_the_roofs(&self, listener: &Endpoint, source: &Endpoint) -> Option<Vec<Vec3>> {
+        let from_sky = |end: &Endpoint| match self.location(end).within.as_deref() {
+            Some(Within { access, .. }) => self.with_ways(end, access, |ways| {
+                ways.down_from_sky(self.tiles.of(end.world), access)
+            }),
+            None => Some(Vec::new()),
+        };
+        let (down, mut points) = (from_sky(source)?, from_sky(listener)?);
+        if points.is_empty() && down.is_empty() {
+            return None;
+        }
+        let [from, to] = [(&points, listener), (&down, source)]
+            .map(|(way, end)| way.first().copied().unwrap_or(self.location(end).point));
+        let (colliders, line) = (self.scenes.colliders(None), Segment { from, to });
+        points.reverse();
+        if !colliders.is_open(from, to) {
+            let reach_m = line.span().norm() + SPARE_DETOUR_M;
+            points.push(find_apex(&colliders, &line, line.at(0.5), Vec3::z(), reach_m)?);
+        }
+        points.extend(down);
+        Some(points)
     }
 
     /// Whether there is nothing but air in a world, so that all sound comes straight.
-    pub fn is_free(&self, scenes: &PlacedScenes, world: i64) -> bool {
+    pub fn is_free(&self, world: i64) -> bool {
         self.ground.is_none()
-            && !scenes.has_triangles()
-            && scenes.boxes.get(world).items().is_empty()
-            && scenes.volumes.get(world).items().is_empty()
+            && !self.scenes.has_triangles()
+            && self.scenes.boxes.get(world).items().is_empty()
+            && self.scenes.volumes.get(world).items().is_empty()
     }
 
-    /// All that reaches `listener` from `source`. `walls` is a buffer.
-    pub fn receive<'a>(
+    /// All that reaches `listener` from `source`.  `walls` is a buffer.
+    pub fn receive(
         &self,
-        scenes: &'a PlacedScenes,
         source: &Endpoint,
         listener: &Endpoint,
+        Thoroughness { least_gain, searches }: Thoroughness,
         walls: &mut Vec<WallCrossing<'a>>,
     ) -> Reception {
+        stop_if_cancelled();
         let (mut diffuse, mut decay_time_s) = (None, 0.0);
-        let [from, to] =
-            [source, listener].map(|it| it.location(self, scenes).within.as_ref().map(|it| &it.1));
+        let [from, to] = [source, listener].map(|it| self.blend(it));
         let outdoors = |end: Option<&RoomBlend>| end.map_or(1.0, |it| 1.0 - it.enclosure);
         let enclosure = 1.0 - outdoors(from) * outdoors(to);
-        if let (Some(from), Some(to), Some((_, interior))) =
-            (from, to, self.interior(scenes, source.world))
+        if let (Some(from), Some(to)) = (from, to)
             && enclosure > 0.0
+            && let Some(sample) = self.sample(source, [from, to], Tier::above(least_gain))
         {
-            let field = source.field.get_or_init(|| interior.reverberation.field(from).into());
-            let sample = interior.reverberation.sample(&mut locked(field), to);
             let mut power = spread_power(&sample.map(|power| power * enclosure));
-            power = product(&power, &self.shells(scenes, source, listener));
+            power = product(&power, &self.shells(source, listener));
             if let Some(directivity) = &source.transducer.directivity {
                 power = product(&power, &directivity.mean_gain);
             }
@@ -168,16 +249,19 @@ impl Propagation {
         let distance_m = (source.transducer.position - listener.transducer.position).norm();
         let reverberance =
             diffuse.as_ref().map_or(0.0, |it| it[BAND_OF_2_KHZ]) / self.air.spreading(distance_m);
-        let [from, to] = [listener, source].map(|it| it.location(self, scenes).point);
+        let [from, to] = [listener, source].map(|it| self.location(it));
         let finder = PathFinder {
             air: &self.air,
             ground: self.ground,
-            scenes,
+            scenes: self.scenes,
             world: listener.world,
             source: &source.transducer,
             listener: &listener.transducer,
-            probe: Segment { from, to },
-            waypoints: &|| self.waypoints_between(scenes, listener, source),
+            line: Segment { from: from.surfaced, to: to.surfaced },
+            probe: Segment { from: from.point, to: to.point },
+            waypoints: &|has_route| {
+                searches.then(|| self.waypoints_between(listener, source, has_route))?
+            },
             enclosure,
             reverberance,
         };
@@ -186,8 +270,8 @@ impl Propagation {
     }
 
     /// What the boxes that hold either end pass of the diffuse field outside them.
-    fn shells(&self, scenes: &PlacedScenes, source: &Endpoint, listener: &Endpoint) -> Bands {
-        let (mut colliders, mut passed) = (scenes.colliders(Some(source.world)), [1.0; _]);
+    fn shells(&self, source: &Endpoint, listener: &Endpoint) -> Bands {
+        let (mut colliders, mut passed) = (self.scenes.colliders(Some(source.world)), [1.0; _]);
         colliders.ignore_entities([source.transducer.entity, listener.transducer.entity]);
         for end in [source, listener] {
             colliders.each_box_holding(end.transducer.position, |it| {

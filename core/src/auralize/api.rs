@@ -45,7 +45,7 @@ record! {
         seed: u64;
         /// Asks for the left and the right ear.
         binaural: bool;
-        /// A dry WAV, Ogg Vorbis or FLAC file. Its channels are mixed.
+        /// A dry WAV, AIFF, FLAC, MP3 or Ogg Vorbis file. Its channels are mixed.
         recording: Vec<u8>;
         /// Dry samples, in place of `recording`.
         samples: Vec<f64> => each(between(-1e12, 1e12));

@@ -10,7 +10,7 @@ use super::rays::{measure_enclosure, trace_rays};
 use super::render::Ears;
 use super::setting::Setting;
 use super::shoebox::Shoebox;
-use crate::acoustics::{Propagation, Transducer};
+use crate::acoustics::{Air, Propagation, Transducer};
 use crate::base::error::Result;
 use crate::base::limits::check_limit;
 use crate::base::reflect::Record;
@@ -19,6 +19,8 @@ use crate::math::bands::{OCTAVE_OF_1_KHZ, OCTAVES};
 
 /// Limen's own.
 const DEFAULT_RAYS: u32 = 4000;
+/// A level with more is not searched for the six walls of a plain room.
+const MOST_SHOEBOX_TRIANGLES: u64 = 1_000_000;
 
 pub fn auralize(request: &AuralizeRequest, context: &Context) -> Result<AuralizeResponse> {
     let AuralizeRequest { frame, environment, source, listener, .. } = request;
@@ -26,8 +28,7 @@ pub fn auralize(request: &AuralizeRequest, context: &Context) -> Result<Auralize
     check_limit!(limits, samples, request.samples.len())?;
     request.validate()?;
     let (dry, rate_hz) = dry_sound(request, limits)?;
-    let propagation = Propagation::new(*frame, environment)?;
-    let air = &propagation.air;
+    let air = &Air::new(environment)?;
     let (from, to) = (Transducer::of_sound(source, *frame), Transducer::of_agent(listener, *frame));
     let longest_m = (from.position - to.position).norm() + request.duration * air.sound_speed_m_s;
     let ears = Ears {
@@ -46,9 +47,10 @@ pub fn auralize(request: &AuralizeRequest, context: &Context) -> Result<Auralize
     let scenes = context.place_scenes(*frame, &request.scenes, environment)?;
     let mut colliders = scenes.colliders(Some(listener.world));
     colliders.ignore_entities([from.entity, to.entity]);
-    let triangles = colliders.triangles();
-    let [source_end, listener_end] =
-        [from, to].map(|end| Transducer { position: colliders.off_faces(end.position), ..end });
+    let [source_end, listener_end] = [from, to].map(|end| Transducer {
+        position: colliders.off_faces(scenes.colliders(None).surfaced(end.position)),
+        ..end
+    });
     let setting = Setting {
         colliders,
         air,
@@ -58,7 +60,10 @@ pub fn auralize(request: &AuralizeRequest, context: &Context) -> Result<Auralize
         seed: request.seed,
         limits,
     };
-    let shoebox = Shoebox::recognise(&triangles, &setting);
+    let may_be_shoebox = scenes.triangle_count() <= MOST_SHOEBOX_TRIANGLES;
+    let shoebox = may_be_shoebox
+        .then(|| Shoebox::recognise(&setting.colliders.triangles(), &setting))
+        .flatten();
     let enclosure =
         shoebox.as_ref().map_or_else(|| measure_enclosure(&setting), Shoebox::enclosure);
     let [sabine, eyring] =
@@ -66,7 +71,12 @@ pub fn auralize(request: &AuralizeRequest, context: &Context) -> Result<Auralize
     let mirrored = |order: u32| -> Result<Vec<Pulse>> {
         let mut pulses = match &shoebox {
             Some(shoebox) => by_distance(shoebox.images(&setting, order)?),
-            None => without_repeats(by_distance(image_sources(&setting, &triangles, order)?)),
+            None if order == 0 => image_sources(&setting, &[], 0)?,
+            None => {
+                check_limit!(limits, triangles, scenes.triangle_count())?;
+                let triangles = setting.colliders.triangles();
+                without_repeats(by_distance(image_sources(&setting, &triangles, order)?))
+            }
         };
         pulses.retain(|pulse| pulse.distance_m <= longest_m);
         setting.weaken(&mut pulses);
@@ -84,7 +94,8 @@ pub fn auralize(request: &AuralizeRequest, context: &Context) -> Result<Auralize
             }
         }
         AuralizeMethod::Paths => {
-            path_echogram(&setting, &propagation, &scenes, listener.world, &eyring)
+            let propagation = Propagation::new(*frame, environment, &scenes)?;
+            path_echogram(&setting, &propagation, listener.world, &eyring)
         }
     };
 

@@ -1,6 +1,8 @@
 //! Auralize: the impulse response of a level, and sound played through it (Astheimer).
 
 mod api;
+mod beam_count;
+mod beams;
 mod call;
 mod decay;
 mod echogram;

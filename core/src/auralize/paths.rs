@@ -4,9 +4,8 @@
 
 use super::echogram::{BIN_S, Echogram, Pulse, by_distance};
 use super::setting::Setting;
-use crate::acoustics::{Endpoint, Propagation};
+use crate::acoustics::{Endpoint, Propagation, Thoroughness};
 use crate::math::bands::{OCTAVES, Octaves, octaves_of, product};
-use crate::scene::PlacedScenes;
 
 /// Where the statistical decay is shorter than that of the rooms, the tail takes theirs, up to
 /// this.
@@ -16,13 +15,12 @@ const SHORT_DECAY_S: f64 = 0.1;
 pub fn path_echogram(
     setting: &Setting,
     propagation: &Propagation,
-    scenes: &PlacedScenes,
     world: i64,
     decay_times_s: &Octaves,
 ) -> Echogram {
     let [source, listener] =
         [&setting.source, &setting.listener].map(|end| Endpoint::new(end.clone(), world));
-    let reception = propagation.receive(scenes, &source, &listener, &mut Vec::new());
+    let reception = propagation.receive(&source, &listener, Thoroughness::ALL, &mut Vec::new());
     let arrivals = reception.arrivals().filter(|it| it.distance_m <= setting.longest_m);
     let pulses = arrivals.map(|it| Pulse {
         distance_m: it.distance_m,

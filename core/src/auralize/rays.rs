@@ -12,6 +12,7 @@ use super::echogram::BIN_S;
 use super::setting::Setting;
 use crate::acoustics::{OFF_SURFACE_M, scattered, spread_direction};
 use crate::base::error::Result;
+use crate::base::forecast::{Forecast, LateLimit};
 use crate::base::limits::check_limit;
 use crate::geometry::Vec3;
 use crate::math::bands::{OCTAVES, Octaves, add_scaled, product};
@@ -26,8 +27,9 @@ const CATCH_RADIUS_M: f64 = 0.5;
 const FAINTEST: f64 = 1e-6;
 /// Ends a ray in a room that absorbs nothing.
 const MOST_BOUNCES: usize = 20_000;
-/// So many rays go ahead, to show whether all of them would pass the limit on reflections.
-const SCOUTS: usize = 64;
+/// So many rays go ahead, and more until they are seen to fit or have bounced so often.
+const FEWEST_SCOUTS: usize = 64;
+const SCOUTED_BOUNCES: usize = 300_000;
 /// Rays are summed in this many batches, whatever the number of threads.
 const BATCHES: usize = 8;
 /// The walks that measure a space, and the steps of each.
@@ -65,7 +67,7 @@ pub fn measure_enclosure(setting: &Setting) -> Enclosure {
 /// The reflected energy that reaches the listener in each `BIN_S`.
 pub fn trace_rays(setting: &Setting, count: usize, workers: &Workers) -> Result<Vec<Octaves>> {
     if count as f64 * MOST_BOUNCES as f64 > setting.limits.reflections as f64 {
-        check_limit!(setting.limits, reflections, count as f64 * mean_bounces(setting, count))?;
+        check_forecast(setting, count)?;
     }
     let batch = |&first: &usize| {
         let (mut bins, mut bounces) = (Vec::new(), 0);
@@ -96,12 +98,19 @@ pub fn trace_rays(setting: &Setting, count: usize, workers: &Workers) -> Result<
     Ok(total)
 }
 
-/// Of a few of the rays, spread among the rest.
-fn mean_bounces(setting: &Setting, count: usize) -> f64 {
-    let (scouts, mut bins) = (count.min(SCOUTS), Vec::new());
-    let rays = (0..scouts).map(|scout| (2 * scout + 1) as u64 * count as u64 / (2 * scouts) as u64);
-    let bounces: usize = rays.map(|ray| follow(setting, ray as usize, count, &mut bins)).sum();
-    bounces as f64 / scouts as f64
+/// Sends random rays ahead, to show whether all of them would pass the limit on reflections.
+fn check_forecast(setting: &Setting, count: usize) -> Result<()> {
+    let mut forecast = Forecast::new(LateLimit::reflections(setting.limits.reflections));
+    let (mut draws, mut bins, mut spent) = (Draws::new(0, Purpose::Forecast, &[]), Vec::new(), 0);
+    for scout in 1.. {
+        let bounces = follow(setting, (draws.uniform() * count as f64) as usize, count, &mut bins);
+        forecast.observe(0.0, bounces as f64 * count as f64)?;
+        spent += 1 + bounces;
+        if scout >= FEWEST_SCOUTS && (forecast.fits() || spent > SCOUTED_BOUNCES) {
+            break;
+        }
+    }
+    forecast.conclude()
 }
 
 /// Adds what one ray of unit power brings, before the air absorbs any. Gives its bounces.

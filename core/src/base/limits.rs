@@ -27,6 +27,13 @@ record! {
         /// Bytes of built scenes, and of what is derived from them, to keep; the least recently used
         /// go first. Default 2 GiB.
         cache_bytes: u64 = 2 << 30;
+        /// Sounds, and lights with a duration, that one state keeps. Default 1 million.
+        in_flight: u64 = 1_000_000;
+        /// Tiles of the acoustic survey in one call of Prepare. Default 10,000.
+        tiles: u64 = 10_000;
+        /// Built bytes of the different scenes that one call gives in full, after which it may give
+        /// no more. Default 1 GiB.
+        scene_bytes: u64 = 1 << 30;
     }
 }
 

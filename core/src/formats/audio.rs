@@ -1,12 +1,15 @@
-//! Decodes WAV, Ogg Vorbis and FLAC.
+//! Decodes WAV, AIFF, FLAC, MP3 and Ogg Vorbis.
 
 use std::io::Cursor;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use symphonia::core::errors::Error as DecodeError;
-use symphonia::core::formats::{FormatReader, TrackType, probe::Hint};
-use symphonia::core::io::MediaSourceStream;
+use symphonia::core::formats::probe::{Hint, Probe};
+use symphonia::core::formats::{FormatReader, TrackType};
+use symphonia::core::io::{MediaSource, MediaSourceStream, ReadOnlySource};
+use symphonia::default::formats::{AiffReader, FlacReader, OggReader, WavReader};
 
+use super::wav::{wav_form, with_wav_lengths};
 use crate::base::error::{Error, Result, Within, invalid};
 use crate::base::limits::{Limits, check_limit};
 
@@ -26,6 +29,9 @@ impl Recording {
 
 pub fn read_audio(bytes: &[u8], limits: &Limits) -> Result<Recording> {
     check_limit!(limits, file_bytes, bytes.len())?;
+    if let Some(form) = foreign_form(bytes) {
+        return Err(unread_form(form));
+    }
     // The decoders assert on some damaged headers.
     let recording = catch_unwind(AssertUnwindSafe(|| decode(bytes, limits)))
         .unwrap_or_else(|_| Err(invalid("is damaged")))?;
@@ -66,18 +72,71 @@ pub fn read_audio_instead_of(
 fn unreadable(error: DecodeError) -> Error {
     match error {
         DecodeError::IoError(_) => invalid("is cut short"),
-        DecodeError::Unsupported(what) => {
-            invalid(format_args!("is not WAV, Ogg Vorbis or FLAC, or is cut short ({what})"))
-        }
+        DecodeError::Unsupported(what) => invalid(format_args!(
+            "is not WAV, AIFF, FLAC, MP3 or Ogg Vorbis, or is cut short ({what})"
+        )),
         other => invalid(format_args!("is damaged ({other})")),
     }
 }
 
+/// Common forms that the decoder does not know, by their marks.
+fn foreign_form(bytes: &[u8]) -> Option<&'static str> {
+    let has = |at: usize, mark: &[u8]| bytes.get(at..).is_some_and(|rest| rest.starts_with(mark));
+    // The first page of an Ogg stream has a header of 28 bytes.
+    let marks: [(usize, &[u8], _); 9] = [
+        (0, b"RIFX", "big-endian WAV (RIFX)"),
+        (0, b"RF64", "64-bit WAV (RF64)"),
+        (0, b"BW64", "64-bit WAV (BW64)"),
+        (0, b"riff", "64-bit WAV (Wave64)"),
+        (28, b"OpusHead", "Opus"),
+        (4, b"ftyp", "MP4 or M4A"),
+        (0, b"\x1a\x45\xdf\xa3", "WebM or Matroska"),
+        (0, b"caff", "CAF"),
+        (0, b".snd", "Sun AU"),
+    ];
+    marks.into_iter().find(|(at, mark, _)| has(*at, mark)).map(|(_, _, form)| form)
+}
+
+fn unread_form(form: &str) -> Error {
+    invalid(format_args!(
+        "is {form}, which Limen does not read; save it as plain 16-bit PCM WAV, as with \
+         `ffmpeg -i FILE plain.wav`"
+    ))
+}
+
 fn open(bytes: &[u8]) -> Result<Box<dyn FormatReader + '_>> {
-    let stream = MediaSourceStream::new(Box::new(Cursor::new(bytes)), Default::default());
-    symphonia::default::get_probe()
-        .probe(&Hint::new(), stream, Default::default(), Default::default())
-        .map_err(unreadable)
+    let mut probe = Probe::default();
+    // A probe finds the start of an MP3 frame in any noise, so it looks only where one is due.
+    let source: Box<dyn MediaSource> = if starts_like_mp3(bytes) {
+        symphonia::default::register_enabled_formats(&mut probe);
+        // Given the size, the reader would guess the length from the first frames, and cut to it.
+        Box::new(ReadOnlySource::new(bytes))
+    } else {
+        probe.register_format::<AiffReader>();
+        probe.register_format::<FlacReader>();
+        probe.register_format::<OggReader>();
+        probe.register_format::<WavReader>();
+        Box::new(Cursor::new(bytes))
+    };
+    let stream = MediaSourceStream::new(source, Default::default());
+    let opened = probe.probe(&Hint::new(), stream, Default::default(), Default::default());
+    opened.map_err(|error| {
+        let words = error.to_string();
+        let is_about_form = words.contains("fmt") || words.contains("wave format");
+        match wav_form(bytes).filter(|_| is_about_form) {
+            Some(form) => unread_form(&form),
+            None => unreadable(error),
+        }
+    })
+}
+
+/// With a tag, or with the sync bits of a frame of layer 3. Some encoders put zeros first.
+fn starts_like_mp3(bytes: &[u8]) -> bool {
+    match bytes[bytes.iter().take_while(|&&byte| byte == 0).count()..] {
+        [b'I', b'D', b'3', ..] => true,
+        [0xff, second, ..] => second & 0xe6 == 0xe2,
+        _ => false,
+    }
 }
 
 /// A header may give no length, or a false one. Packets give theirs without being decoded.
@@ -137,26 +196,4 @@ fn decode(bytes: &[u8], limits: &Limits) -> Result<Recording> {
         return Err(invalid("holds no samples"));
     }
     Ok(recording)
-}
-
-/// A program that writes WAV to a pipe cannot go back to fill in the lengths, and leaves a
-/// placeholder of about 2 or 4 GiB. The data then runs to the end of the file.
-fn with_wav_lengths(bytes: &[u8]) -> std::borrow::Cow<'_, [u8]> {
-    const PLACEHOLDER: usize = 0x7fff_0000;
-    let mut at = 12;
-    while let Some(&[a, b, c, d, ref length @ ..]) =
-        bytes.get(at..).and_then(<[u8]>::first_chunk::<8>).filter(|_| bytes.starts_with(b"RIFF"))
-    {
-        let length = u32::from_le_bytes(*length) as usize;
-        if [a, b, c, d] == *b"data" && length >= PLACEHOLDER {
-            let mut mended = bytes.to_vec();
-            for field in [4, at + 4] {
-                mended[field..field + 4]
-                    .copy_from_slice(&((bytes.len() - field - 4) as u32).to_le_bytes());
-            }
-            return mended.into();
-        }
-        at = at.saturating_add(8 + length.next_multiple_of(2));
-    }
-    bytes.into()
 }

@@ -19,10 +19,13 @@ pub fn read_obj(
     let mut corners = Vec::new();
     let mut triangle_count = 0;
     let [mut object, mut group, mut material] = [UNTAGGED; 3];
-    for (line, statement) in statements(text) {
+    let mut has_content = false;
+    let mut statements = statements(text).peekable();
+    while let Some((line, statement)) = statements.next() {
         let at_line = |problem: String| invalid(format_args!("line {line}: {problem}"));
         let (keyword, rest) = statement.split_once(char::is_whitespace).unwrap_or((&statement, ""));
         let words = rest.split('#').next().unwrap_or("").split_whitespace();
+        has_content |= !(keyword.is_empty() || keyword.starts_with('#') || keyword == "mtllib");
         match keyword {
             "v" | "V" => vertices.push(vertex(words).map_err(at_line)?),
             "f" | "F" => {
@@ -31,6 +34,10 @@ pub fn read_obj(
                     corners.push(corner(word, vertices.len()).map_err(at_line)?);
                 }
                 let count = corners.len() - first;
+                // Lines and points hide nothing, but a last line with no end was cut short.
+                if count < 3 && (statements.peek().is_some() || text.ends_with(['\n', '\r'])) {
+                    continue;
+                }
                 if !(3..=MOST_CORNERS).contains(&count) {
                     return Err(at_line(format!(
                         "a face needs 3 to {MOST_CORNERS} corners, not {count}"
@@ -47,6 +54,10 @@ pub fn read_obj(
             _ => {}
         }
     }
+    // An exporter writes only a header for an empty level. Any other text is not a whole OBJ.
+    if faces.is_empty() && has_content {
+        return Err(invalid("holds no triangles; it may be cut short, or not glTF, GLB or OBJ"));
+    }
     let mut triangles = Vec::with_capacity(triangle_count);
     let mut outline = Vec::new();
     for (line, range, tag) in faces {
@@ -60,7 +71,9 @@ pub fn read_obj(
                 ))
             })?);
         }
-        triangulate(&outline, |corners| triangles.push(TaggedTriangle { corners, tag }));
+        triangulate(&outline, |corners| {
+            triangles.push(TaggedTriangle { corners, tag, finish: None })
+        });
     }
     Ok(triangles)
 }

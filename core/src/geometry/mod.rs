@@ -6,9 +6,9 @@ mod cuboid;
 mod spatial_index;
 mod vector;
 
-pub use bounds::Bounds;
+pub use bounds::{Bounds, Sweep};
 pub use cuboid::Cuboid;
 pub use spatial_index::{SpatialIndex, spatial_order};
 pub use vector::{
-    Angles, Axes, ROUNDING_M, Segment, Vec3, angle_between_deg, path_length_m, wrap_deg,
+    Angles, Axes, ROUNDING_M, Segment, Vec3, angle_between_deg, path_length_m, widened, wrap_deg,
 };

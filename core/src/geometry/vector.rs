@@ -5,6 +5,12 @@ pub const ROUNDING_M: f64 = 1e-6;
 
 pub type Vec3 = nalgebra::Vector3<f64>;
 
+/// From a point that is stored in single precision.
+#[inline(always)]
+pub fn widened([x, y, z]: [f32; 3]) -> Vec3 {
+    Vec3::new(x.into(), y.into(), z.into())
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Segment {
     pub from: Vec3,

@@ -104,6 +104,8 @@ record! {
         excitation: Vec<f64>;
         /// With `explain`: the masked threshold of those filters, on the same scale.
         threshold: Vec<f64>;
+        /// Of an audible sound, in sones: twice as many seem twice as loud. Otherwise 0.
+        loudness: f64;
     }
 }
 

@@ -9,8 +9,12 @@ use std::ops::Range;
 
 use fearless_simd::{Level as SimdLevel, dispatch};
 
+use crate::runtime::cancellation::stop_if_cancelled;
+
 /// The ear's integration time (Plomp & Bouman 1959; Poulsen 1981).
 const INTEGRATION_S: f64 = 0.2;
+/// A sound is judged at a moment up to this long after the present, so what is about to start masks.
+pub const LOOKAHEAD_S: f64 = INTEGRATION_S / 2.0;
 /// A sound goes on masking for this long after it ends.
 const FORWARD_MASKING_S: f64 = 0.2;
 /// Bounds the time for which a sound must be kept in mind.
@@ -19,6 +23,12 @@ const LONGEST_RING_S: f64 = 2.0;
 const MOST_MOMENTS: usize = 4;
 /// Reverberation masks until it has fallen to this share of its sound.
 const RING_END_SHARE: f64 = 0.1;
+const MOMENTS_PER_CHECK: usize = 256;
+
+/// The share of a sound's power that the ear builds up (Plomp & Bouman 1959).
+pub fn integrated_share(duration_s: f64) -> f64 {
+    -libm::expm1(-duration_s / INTEGRATION_S)
+}
 
 /// When a finite sound is at the listener.
 #[derive(Clone, Copy, Debug)]
@@ -30,6 +40,9 @@ pub struct Span {
 }
 
 impl Span {
+    /// No sound masks anything that is judged this long after its end.
+    pub const LONGEST_TAIL_S: f64 = LONGEST_RING_S + FORWARD_MASKING_S + LOOKAHEAD_S;
+
     /// The time in which reverberation, which is `share` of a sound, stops masking.
     pub fn ring_s(share: f64, decay_time_s: f64) -> f64 {
         if share > RING_END_SHARE {
@@ -39,16 +52,17 @@ impl Span {
         }
     }
 
-    /// The share of its power that the ear builds up (Plomp & Bouman 1959).
-    pub fn integrated_share(&self) -> f64 {
-        -libm::expm1(-self.duration_s / INTEGRATION_S)
+    /// The share of its power that the ear still holds at `time_s`.
+    pub fn share_left_at(&self, time_s: f64) -> f64 {
+        let since_s = time_s - (self.onset_s + self.duration_s);
+        if since_s > 0.0 { libm::exp(-since_s / INTEGRATION_S) } else { 1.0 }
     }
 
     pub fn masks_until_s(&self) -> f64 {
         self.onset_s + self.duration_s + self.ring_s + FORWARD_MASKING_S
     }
 
-    fn moment_nearest_s(self, time_s: f64) -> f64 {
+    pub fn moment_nearest_s(self, time_s: f64) -> f64 {
         let inset_s = self.duration_s.min(INTEGRATION_S) / 2.0;
         self.onset_s + (time_s - self.onset_s).clamp(inset_s, self.duration_s - inset_s)
     }
@@ -69,10 +83,20 @@ impl Span {
 #[derive(Clone, Copy)]
 pub struct Moment {
     pub sound: usize,
-    time_s: f64,
+    pub time_s: f64,
 }
 
 impl Moment {
+    /// As near to `now_s` as the sound allows.
+    pub fn nearest(sound: usize, span: Option<Span>, now_s: f64) -> Self {
+        Self { sound, time_s: span.map_or(now_s, |span| span.moment_nearest_s(now_s)) }
+    }
+
+    /// The share of another sound's power that the ear still holds at this moment.
+    pub fn share_left_of(&self, span: Option<Span>) -> f64 {
+        span.map_or(1.0, |span| span.share_left_at(self.time_s))
+    }
+
     /// Whether another sound, which is steady where `span` is None, masks at this moment.
     pub fn is_masked_by(&self, span: Option<Span>) -> bool {
         span.is_none_or(|span| {
@@ -102,7 +126,7 @@ impl<T> Default for Overlaps<T> {
 }
 
 impl<T: Summand> Overlaps<T> {
-    /// Calls `judge` for every moment of every sound, with `background` plus all that masks it.
+    /// Calls `judge` for every moment of each `wanted` sound, with `background` plus all that masks it.
     /// Given the time, each sound has one moment, as near to it as the sound allows.
     pub fn each_moment(
         &mut self,
@@ -110,6 +134,7 @@ impl<T: Summand> Overlaps<T> {
         spans: &[Option<Span>],
         sounds: &[T],
         background: &T,
+        wanted: &impl Fn(usize) -> bool,
         mut judge: impl FnMut(Moment, &T),
     ) {
         self.moments.clear();
@@ -117,8 +142,8 @@ impl<T: Summand> Overlaps<T> {
             let at = |time_s| Moment { sound, time_s };
             match (span, now_s) {
                 (Some(span), None) => self.moments.extend(span.moments_s().map(at)),
-                (Some(span), Some(now_s)) => self.moments.push(at(span.moment_nearest_s(now_s))),
-                (None, _) => self.moments.push(at(now_s.unwrap_or(f64::INFINITY))),
+                (None, None) => self.moments.push(at(f64::INFINITY)),
+                (_, Some(now_s)) => self.moments.push(Moment::nearest(sound, *span, now_s)),
             }
         }
         self.moments.sort_by(|a, b| a.time_s.total_cmp(&b.time_s));
@@ -129,12 +154,22 @@ impl<T: Summand> Overlaps<T> {
             && self.moments.len() == spans.len()
             && spans.iter().all(|&span| ends().all(|end| end.is_masked_by(span)))
         {
+            let mut judge = |moment: Moment, noise: &T| {
+                if wanted(moment.sound) {
+                    judge(moment, noise);
+                }
+            };
             return dispatch!(SimdLevel::new(), _simd => self.all_but_each(sounds, background, &mut judge));
         }
         self.find_runs(spans);
-        if !self.moments.is_empty() {
-            self.descend(0..self.moments.len(), 0..self.runs.len(), sounds, background, &mut judge);
-        }
+        self.descend(
+            0..self.moments.len(),
+            0..self.runs.len(),
+            sounds,
+            background,
+            wanted,
+            &mut judge,
+        );
     }
 
     /// The usual case, in which every sound masks every other: prefix and suffix sums.
@@ -184,8 +219,15 @@ impl<T: Summand> Overlaps<T> {
         runs: Range<usize>,
         sounds: &[T],
         outer: &T,
+        wanted: &impl Fn(usize) -> bool,
         judge: &mut impl FnMut(Moment, &T),
     ) {
+        if !self.moments[moments.clone()].iter().any(|moment| wanted(moment.sound)) {
+            return;
+        }
+        if moments.len() >= MOMENTS_PER_CHECK {
+            stop_if_cancelled();
+        }
         let mut noise = outer.clone();
         let first_partial = self.runs.len();
         for index in runs {
@@ -201,8 +243,8 @@ impl<T: Summand> Overlaps<T> {
         } else {
             let (middle, partial) =
                 (moments.start.midpoint(moments.end), first_partial..self.runs.len());
-            self.descend(moments.start..middle, partial.clone(), sounds, &noise, judge);
-            self.descend(middle..moments.end, partial, sounds, &noise, judge);
+            self.descend(moments.start..middle, partial.clone(), sounds, &noise, wanted, judge);
+            self.descend(middle..moments.end, partial, sounds, &noise, wanted, judge);
         }
         self.runs.truncate(first_partial);
     }
@@ -238,6 +280,7 @@ mod tests {
                 &spans,
                 &bits,
                 &0,
+                &|_| true,
                 |moment, &noise| {
                     let maskers =
                         (0..count).filter(|&n| n != moment.sound && moment.is_masked_by(spans[n]));

@@ -1,349 +1,207 @@
-//! Brings the sounds of a request to each listener, and has them judged.
+//! Brings a sound to a listener's head.
 
-use fearless_simd::{Level as SimdLevel, dispatch};
+use std::cell::OnceCell;
+use std::sync::Arc;
 
-use super::api::{HearingReason, PairLoss};
-use super::detection::{Detector, Hindrance, Incoming};
-use super::masking::Span;
-use crate::acoustics::{Air, Arrival, Endpoint, Propagation, Reception, Transducer};
-use crate::base::error::{Result, Within};
-use crate::base::validate::sorted_by_unique;
-use crate::geometry::{Axes, Bounds, ROUNDING_M, Vec3};
-use crate::hearing::ear::{Patterns, Sensitivity};
-use crate::math::bands::{
-    BAND_OF_500_HZ, BANDS, Bands, SILENCE_DB, gain_at, level_db, loss_gain, product, shifted,
+use super::detection::Incoming;
+use super::kept_ears::KeptEars;
+use super::masking::{Span, integrated_share};
+use super::prominence::Prominence;
+use super::source::Source;
+use crate::acoustics::{
+    Air, Endpoint, Propagation, Reception, Thoroughness, Transducer, screening,
 };
+use crate::base::error::{Result, Within};
+use crate::geometry::{Axes, Vec3};
+use crate::hearing::ear::{Sensitivity, hearing_traits};
+use crate::math::bands::{BAND_OF_500_HZ, Bands, gain_at, product, shifted};
+use crate::math::checksum::Checksum;
 use crate::scene::{PlacedScenes, WallCrossing};
 use crate::world::spectrum::{Emission, Tone};
-use crate::world::{Agent, Environment, Frame, PerWorld, Sound, Supplied};
+use crate::world::{Agent, Environment, Frame};
 
-/// All that there is to hear in one request.
+/// The air, the level and the background noise of one request.
 pub struct Soundscape<'a> {
-    pub sources: PerWorld<Source<'a>>,
-    supplied: Supplied<Option<Bands>>,
-    propagation: Propagation,
-    ambient: Bands,
-}
-
-pub struct Source<'a> {
-    /// Its index among the sounds as they were given.
-    row: usize,
-    sound: &'a Sound,
-    endpoint: Endpoint,
-    emission: Emission,
+    pub propagation: Propagation<'a>,
+    pub(super) ambient: Bands,
+    prominence: Prominence,
+    /// Those of a session.
+    pub ears: Option<KeptEars>,
 }
 
 pub struct Listener<'a> {
     pub agent: &'a Agent,
     pub transducer: Transducer,
     pub head: Axes,
-    pub sensitivity: Sensitivity,
+    pub sensitivity: Arc<Sensitivity>,
     pub sound_speed_m_s: f64,
-    range_m: f64,
+    /// None in a free field.
+    pub endpoint: Option<Endpoint>,
+    /// One over the power of the background and of the noise inside the ear.
+    pub(super) per_background: Bands,
+    ambient: &'a Bands,
+    prominence: OnceCell<Prominence>,
 }
 
-/// The outcome for one pair.
-#[derive(Clone, Copy)]
-pub struct Heard<'a> {
-    pub listener: &'a Listener<'a>,
-    pub sound: &'a Sound,
-    /// The first strong one.
-    pub arrival: &'a Arrival,
-    pub incoming: &'a Incoming,
-    /// The rest of the sound field.
-    pub noise: &'a Bands,
-    pub margin_db: f64,
-    pub reason: HearingReason,
-    pub masker: Option<i64>,
-    /// What judged the sound, and its index there. None beyond the listener's range.
-    pub(super) judge: Option<(&'a Detector, usize)>,
-}
-
-#[derive(Default)]
-pub struct HearingScratch<'a> {
-    candidates: Vec<usize>,
-    walls: Vec<WallCrossing<'a>>,
-    paths: Vec<(&'a Source<'a>, Reception)>,
-    incoming: Vec<Incoming>,
-    detector: Detector,
-}
-
-/// What a listener is asked about.
-pub struct ListenOptions<'a> {
-    /// Asks for unheard sounds too.
-    pub explain: bool,
-    /// The time on the caller's clock, where there is one.
-    pub now_s: Option<f64>,
-    /// Whether the sound of this row exists for the listener.
-    pub concerns: &'a dyn Fn(usize) -> bool,
-}
-
-impl<'a> Listener<'a> {
-    pub fn new(agent: &'a Agent, frame: Frame, air: &Air) -> Self {
-        Self {
-            agent,
-            transducer: Transducer::of_agent(agent, frame),
-            head: agent.head(frame),
-            sensitivity: Sensitivity::of(agent),
-            sound_speed_m_s: air.sound_speed_m_s,
-            range_m: agent.hearing_range.map_or(f64::INFINITY, |range| frame.length_in(range)),
-        }
-    }
-
-    fn reaches(&self, source: &Source) -> bool {
-        (source.endpoint.transducer.position - self.transducer.position).norm() <= self.range_m
+impl Listener<'_> {
+    /// See [`Prominence::of`].
+    pub fn prominence(&self, incoming: &Incoming) -> f64 {
+        let own = || Prominence::new(self.ambient, &self.sensitivity.band_floor);
+        self.prominence.get_or_init(own).of(&incoming.integrated_field(), incoming.tone.is_some())
     }
 }
 
 impl<'a> Soundscape<'a> {
-    pub fn new(
-        frame: Frame,
-        agents: &[&Agent],
-        sounds: &'a [Sound],
-        environment: &Environment,
-        losses: &[PairLoss],
-    ) -> Result<Self> {
-        let mut sources = Vec::with_capacity(sounds.len());
-        for (row, sound) in sounds.iter().enumerate() {
-            let mut emission =
-                sound.spectrum.emission().within("spectrum").within_row("sounds", row)?;
-            emission.duration_s = sound.duration.or(emission.duration_s);
-            let endpoint = Endpoint::new(Transducer::of_sound(sound, frame), sound.world);
-            sources.push(Source { row, sound, endpoint, emission });
-        }
-        let key = |source: &Source| {
-            (
-                source.sound.world,
-                source.sound.id,
-                source.emission.duration_s.map(|_| source.sound.start),
-            )
-        };
-        sorted_by_unique(&sources, "sounds", "id", key)?;
-        sources.sort_by(|a, b| key(a).partial_cmp(&key(b)).unwrap_or(std::cmp::Ordering::Equal));
-        let exists = |world, id| {
-            sources
-                .binary_search_by_key(&(world, id), |source| (source.sound.world, source.sound.id))
-                .is_ok()
-        };
-        let pairs = losses.iter().map(|pair| (pair.agent, pair.sound, loss_gain(&pair.loss)));
-        Ok(Self {
-            supplied: Supplied::new(pairs, "losses", "sound", agents, exists)?,
-            sources: PerWorld::new(
-                sources.into_iter().map(|source| (source.sound.world, source)),
-                |source| Bounds::around(source.endpoint.transducer.position, Vec3::zeros()),
-            ),
-            propagation: Propagation::new(frame, environment)?,
-            ambient: environment.ambient.emission().within("environment.ambient")?.power,
-        })
+    pub fn new(frame: Frame, environment: &Environment, scenes: &'a PlacedScenes) -> Result<Self> {
+        let propagation = Propagation::new(frame, environment, scenes)?;
+        let ambient = environment.ambient.emission().within("environment.ambient")?.power;
+        Ok(Self { propagation, prominence: Prominence::normal(&ambient), ambient, ears: None })
     }
 
-    /// `endpoint` is the listener's, and None in free field.
-    #[inline(always)]
-    fn receive(
-        &self,
-        scenes: &'a PlacedScenes,
-        listener: &Listener,
-        endpoint: Option<&Endpoint>,
-        source: &Source,
-        walls: &mut Vec<WallCrossing<'a>>,
-    ) -> Reception {
-        match (self.supplied.get(listener.agent.id, source.sound.id), endpoint) {
-            (None, Some(endpoint)) => {
-                self.propagation.receive(scenes, &source.endpoint, endpoint, walls)
-            }
-            (passed, _) => {
-                let passed = passed.and_then(Option::as_ref);
-                Reception::direct(
-                    &self.propagation.air,
-                    &source.endpoint.transducer,
-                    &listener.transducer,
-                    passed,
-                )
-            }
-        }
+    /// The most prominence that a sound can have for a normal listener, where its gain is 1.
+    pub fn ceiling(&self, Source { emission, .. }: &Source) -> f64 {
+        let share = emission.duration_s.map_or(1.0, integrated_share);
+        share * self.prominence.of(&emission.power, emission.tone.is_some())
+    }
+
+    /// The share of that which is left after a detour round an edge.
+    pub fn share_after(&self, detour_m: f64, Source { emission, .. }: &Source) -> f64 {
+        let left = product(&emission.power, &screening(detour_m, 0.0, self.air().sound_speed_m_s));
+        self.prominence.of(&left, false)
+            / self.prominence.of(&emission.power, false).max(f64::MIN_POSITIVE)
     }
 
     pub fn air(&self) -> &Air {
         &self.propagation.air
     }
 
-    /// Reports in the order of the sounds' ids.
-    pub fn listen(
-        &'a self,
-        scenes: &'a PlacedScenes,
-        listener: &Listener,
-        options: &ListenOptions,
-        scratch: &mut HearingScratch<'a>,
-        report: &mut dyn FnMut(Heard),
-    ) {
-        let HearingScratch { candidates, walls, paths, incoming, detector } = scratch;
-        let ListenOptions { explain, now_s, concerns } = *options;
-        let sources = self.sources.get(listener.agent.world);
-        sources.near_point(
-            listener.transducer.position,
-            if explain { f64::INFINITY } else { listener.range_m + ROUNDING_M },
-            candidates,
-        );
-        let candidates = candidates
-            .iter()
-            .map(|&index| &sources.items()[index])
-            .filter(|source| concerns(source.row));
-        let world = listener.agent.world;
-        let endpoint = (!self.propagation.is_free(scenes, world))
-            .then(|| Endpoint::new(listener.transducer.clone(), world));
-        let endpoint = endpoint.as_ref();
-        paths.clear();
-        incoming.clear();
-        dispatch!(SimdLevel::new(), _simd => {
-            for source in candidates.clone().filter(|source| listener.reaches(source)) {
-                paths.push((source, self.receive(scenes, listener, endpoint, source, walls)));
-            }
-            for (source, reception) in &*paths {
-                incoming.push(source.incoming(listener, reception));
-            }
-        });
-        if !incoming.is_empty() {
-            detector.judge(&listener.sensitivity, &self.ambient, incoming, now_s);
-        }
-
-        let mut judged = 0..;
-        for source in candidates {
-            let sound = source.sound;
-            if !listener.reaches(source) {
-                if explain {
-                    let reception = &self.receive(scenes, listener, endpoint, source, walls);
-                    let (arrival, incoming) =
-                        (reception.leading(), &source.incoming(listener, reception));
-                    report(Heard {
-                        listener,
-                        sound,
-                        arrival,
-                        incoming,
-                        noise: &self.ambient,
-                        margin_db: SILENCE_DB,
-                        reason: HearingReason::OutOfRange,
-                        masker: None,
-                        judge: None,
-                    });
-                }
-                continue;
-            }
-            let Some(index) = judged.next() else { break };
-            let verdict = &detector.verdicts[index];
-            if !explain && !verdict.is_audible() {
-                continue;
-            }
-            let own = listener.agent.owns(sound.emitter);
-            let margin_db = if own { SILENCE_DB } else { verdict.margin_db() };
-            let (reason, masker) = match margin_db >= 0.0 {
-                true => (HearingReason::Heard, None),
-                false if !explain => continue,
-                false if own => (HearingReason::OwnSound, None),
-                false => why_unheard(self.air(), listener, detector, paths, index),
-            };
-            report(Heard {
-                listener,
-                sound,
-                arrival: paths[index].1.leading(),
-                incoming: &incoming[index],
-                noise: verdict.noise(),
-                margin_db,
-                reason,
-                masker,
-                judge: Some((detector, index)),
-            });
+    pub fn listener<'l>(&'l self, agent: &'l Agent, frame: Frame, head: Axes) -> Listener<'l> {
+        let transducer = Transducer::of_agent(agent, frame);
+        let sensitivity =
+            self.ears.as_ref().map_or_else(|| Arc::new(Sensitivity::of(agent)), |it| it.of(agent));
+        let is_free = self.propagation.is_free(agent.world);
+        Listener {
+            agent,
+            head,
+            sound_speed_m_s: self.air().sound_speed_m_s,
+            endpoint: (!is_free).then(|| Endpoint::new(transducer.clone(), agent.world)),
+            per_background: std::array::from_fn(|n| {
+                (self.ambient[n] + sensitivity.band_floor[n]).recip()
+            }),
+            transducer,
+            sensitivity,
+            ambient: &self.ambient,
+            prominence: OnceCell::new(),
         }
     }
-}
 
-fn why_unheard(
-    air: &Air,
-    listener: &Listener,
-    detector: &Detector,
-    paths: &[(&Source, Reception)],
-    index: usize,
-) -> (HearingReason, Option<i64>) {
-    let (source, reception) = &paths[index];
-    let open = Reception::direct(air, &source.endpoint.transducer, &listener.transducer, None);
-    let in_the_open = source.incoming(listener, &open);
-    if in_the_open
-        .tone
-        .is_some_and(|tone| Tone { power: 1.0, ..tone }.bands().iter().all(|&power| power == 0.0))
-    {
-        return (HearingReason::OutsideHearing, None);
-    }
-    if reception.straight.gain != open.straight.gain
-        && detector.would_hear(&listener.sensitivity, index, &in_the_open)
-    {
-        return (HearingReason::Muffled, None);
-    }
-    match detector.hindrance(&listener.sensitivity, index) {
-        Hindrance::Threshold => (HearingReason::TooQuiet, None),
-        Hindrance::Ambient => (HearingReason::MaskedByAmbient, None),
-        Hindrance::Sound(masker) => (HearingReason::MaskedBySound, Some(paths[masker].0.sound.id)),
-    }
-}
-
-impl Source<'_> {
+    /// What reaches the listener of a sound that is made at `origin`. A loss that the caller has
+    /// `supplied` replaces the level, even where it is None.  `walls` is a buffer.
     #[inline(always)]
-    fn incoming(&self, listener: &Listener, reception: &Reception) -> Incoming {
-        let (Emission { power, tone, duration_s }, arrival) = (&self.emission, reception.leading());
-        let (mut gain, mut scattered) = (arrival.gain, reception.trailing(arrival));
-        if let Some(scattered) = &mut scattered {
-            for (gain, share) in gain.iter_mut().zip(scattered) {
-                *gain += *share;
-                *share /= gain.max(f64::MIN_POSITIVE);
+    pub fn route(
+        &self,
+        source: &Source,
+        origin: &Endpoint,
+        listener: &Listener,
+        supplied: Option<&Option<Bands>>,
+        thoroughness: Thoroughness,
+        walls: &mut Vec<WallCrossing<'a>>,
+    ) -> Incoming {
+        let reception = match (supplied, &listener.endpoint) {
+            (None, Some(head)) => self.propagation.receive(origin, head, thoroughness, walls),
+            (passed, _) => {
+                let passed = passed.and_then(Option::as_ref);
+                Reception::direct(self.air(), &origin.transducer, &listener.transducer, passed)
             }
-        }
-        let tone = tone.map(|tone| {
-            let hz = tone.hz * arrival.doppler;
-            Tone { hz, power: tone.power * gain_at(&gain, hz) }
-        });
-        let field = match tone {
-            Some(tone) => tone.bands(),
-            None if arrival.doppler == 1.0 => product(power, &gain),
-            None => product(&shifted(power, arrival.doppler), &gain),
         };
-        let span = duration_s.map(|duration_s| {
-            let diffuse = reception.diffuse.as_ref().map_or(0.0, |it| it[BAND_OF_500_HZ]);
-            let reverberant = diffuse / gain[BAND_OF_500_HZ].max(f64::MIN_POSITIVE);
-            Span {
-                onset_s: self.sound.start + arrival.delay_s,
-                duration_s,
-                ring_s: Span::ring_s(reverberant, reception.decay_time_s),
-            }
-        });
-        Incoming { field, scattered, tone, direction: listener.head.local(arrival.direction), span }
+        incoming(source, listener, &reception)
+    }
+
+    /// A checksum of all that the route of a sound and its prominence depend on, besides its `ends`.
+    pub fn checksum(
+        &self,
+        source: &Source,
+        origin: &Endpoint,
+        agent: &Agent,
+        loss_db: Option<&Vec<f64>>,
+        ends: [Vec3; 2],
+        length_m: f64,
+    ) -> u32 {
+        let Source { emission, sound, .. } = source;
+        let facing = origin
+            .transducer
+            .directivity
+            .as_ref()
+            .map(|it| it.gain((ends[0] - ends[1]).try_normalize(0.0).unwrap_or_default()));
+        let numbers = [
+            &emission.power[..],
+            &self.ambient,
+            facing.as_ref().map_or(&[], |it| it),
+            loss_db.map_or(&[], |it| it),
+        ];
+        let others = [
+            emission.tone.map_or(0.0, |it| it.hz),
+            sound.emitter.map_or(0.5, |it| it as f64),
+            f64::from(loss_db.is_some()),
+        ];
+        let mut sum = Checksum::default();
+        sum.add(numbers.into_iter().flatten().copied().chain(others).chain(hearing_traits(agent)));
+        self.propagation.add_surroundings(&mut sum, agent.world, ends, length_m);
+        sum.finish()
+    }
+
+    /// What would reach the listener from `position` with nothing in the way.
+    pub(super) fn in_the_open(
+        &self,
+        source: &Source,
+        position: Vec3,
+        listener: &Listener,
+    ) -> Incoming {
+        let origin = Transducer { position, ..source.transducer.clone() };
+        incoming(
+            source,
+            listener,
+            &Reception::direct(self.air(), &origin, &listener.transducer, None),
+        )
     }
 }
 
-impl Heard<'_> {
-    pub fn is_noticed(&self) -> bool {
-        self.margin_db >= self.listener.agent.notice_margin
-    }
-
-    pub fn level_db(&self) -> f64 {
-        level_db(self.incoming.field.iter().sum())
-    }
-
-    pub fn snr_db(&self) -> f64 {
-        let signal: f64 = self.incoming.integrated_field().iter().sum();
-        level_db(signal / self.noise.iter().sum::<f64>())
-    }
-
-    pub fn intelligibility(&self) -> f64 {
-        match self.judge {
-            Some((detector, index)) if self.margin_db >= 0.0 && self.sound.is_speech() => {
-                detector.intelligibility(&self.listener.sensitivity, index)
-            }
-            _ => 0.0,
+#[inline(always)]
+fn incoming(source: &Source, listener: &Listener, reception: &Reception) -> Incoming {
+    let (Emission { power, tone, duration_s }, arrival) = (&source.emission, reception.leading());
+    let (mut gain, mut scattered) = (arrival.gain, reception.trailing(arrival));
+    if let Some(scattered) = &mut scattered {
+        for (gain, share) in gain.iter_mut().zip(scattered) {
+            *gain += *share;
+            *share /= gain.max(f64::MIN_POSITIVE);
         }
     }
-
-    pub fn patterns(&self) -> Patterns {
-        self.judge.map_or(
-            Patterns { excitation_db: [SILENCE_DB; BANDS], threshold_db: [-SILENCE_DB; BANDS] },
-            |(detector, index)| detector.patterns(&self.listener.sensitivity, index),
-        )
+    let tone = tone.map(|tone| {
+        let hz = tone.hz * arrival.doppler;
+        Tone { hz, power: tone.power * gain_at(&gain, hz) }
+    });
+    let field = match tone {
+        Some(tone) => tone.bands(),
+        None if arrival.doppler == 1.0 => product(power, &gain),
+        None => product(&shifted(power, arrival.doppler), &gain),
+    };
+    let span = duration_s.map(|duration_s| {
+        let diffuse = reception.diffuse.as_ref().map_or(0.0, |it| it[BAND_OF_500_HZ]);
+        let reverberant = diffuse / gain[BAND_OF_500_HZ].max(f64::MIN_POSITIVE);
+        Span {
+            onset_s: source.sound.start + arrival.delay_s,
+            duration_s,
+            ring_s: Span::ring_s(reverberant, reception.decay_time_s),
+        }
+    });
+    Incoming {
+        field,
+        scattered,
+        tone,
+        direction: listener.head.local(arrival.direction),
+        span,
+        distance_m: arrival.distance_m,
+        delay_s: arrival.delay_s,
+        doppler: arrival.doppler,
     }
 }

@@ -51,6 +51,25 @@ pub fn raised(base: f64, exponent: f64) -> f64 {
     }
 }
 
+/// Within 1 part in 50,000, and without a branch, for a loop of vectors. The base must be at least 1
+/// and the exponent from 0 to 0.9.
+#[inline(always)]
+pub fn raised_roughly(base: f32, exponent: f32) -> f32 {
+    use std::f32::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E};
+    const ROUNDER: f32 = 1.5 * (1 << 23) as f32;
+    let bits = base.to_bits().wrapping_add(1f32.to_bits() - FRAC_1_SQRT_2.to_bits());
+    let near_one = f32::from_bits(bits % (1 << 23) + FRAC_1_SQRT_2.to_bits());
+    let ratio = (near_one - 1.0) / (near_one + 1.0);
+    let square = ratio * ratio;
+    let log = ratio * (2.0 + square * (2.0 / 3.0 + square * 0.4));
+    let log2 = exponent * (((bits >> 23).cast_signed() - 127) as f32 + log * LOG2_E);
+    let rounded = log2 + ROUNDER;
+    let x = (log2 - (rounded - ROUNDER)) * LN_2;
+    let tail = 1.0 / 6.0 + x * (1.0 / 24.0 + x * (1.0 / 120.0));
+    (1.0 + x * (1.0 + x * (0.5 + x * tail)))
+        * f32::from_bits(rounded.to_bits().wrapping_add(127) << 23)
+}
+
 /// A vector at a time, of which the last overlaps the one before.
 #[inline(always)]
 fn each<const N: usize>(values: &[f64; N], function: impl Fn(f64) -> f64) -> [f64; N] {
@@ -118,6 +137,15 @@ fn log2(x: f64) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_rough_power_is_within_its_bound() {
+        for step in 0..38_000 {
+            let (base, exponent) = (libm::exp10f(step as f32 / 1000.0), (step % 91) as f32 / 100.0);
+            let exact = libm::pow(base.into(), exponent.into());
+            assert!((f64::from(raised_roughly(base, exponent)) / exact - 1.0).abs() < 2e-5);
+        }
+    }
 
     #[test]
     fn they_match_libm() {

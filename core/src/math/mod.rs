@@ -1,6 +1,7 @@
 //! Numerical tools that know nothing of perception.
 
 pub mod bands;
+pub mod checksum;
 pub mod curve;
 pub mod exp_log;
 pub mod fft;

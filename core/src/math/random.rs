@@ -14,6 +14,7 @@ pub enum Purpose {
     Fixation = 3,
     Scattering = 20,
     Noise = 21,
+    Forecast = 40,
 }
 
 /// A SplitMix64 sequence (Steele, Lea & Flood 2014) whose start is hashed from a key.

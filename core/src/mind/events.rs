@@ -11,7 +11,7 @@ choice! {
         Noticed = "noticed",
         /// It is now seen better or worse.
         LevelChanged = "level_changed",
-        /// One of its attributes is seen to differ from what was remembered.
+        /// Its kind, its team or one of its attributes is seen to differ from what was remembered.
         AttributeChanged = "attribute_changed",
         /// It has been unseen for `lose_after`.
         Lost = "lost",
@@ -19,7 +19,7 @@ choice! {
         Heard = "heard",
         /// A record expired, or was evicted.
         Forgotten = "forgotten",
-        /// A team-mate told of something new.
+        /// A team-mate told of something new, or of more about it.
         Told = "told",
     }
 }
@@ -43,9 +43,9 @@ record! {
         position: [f64; 3];
         /// What the agent has recognised it as, if anything.
         label: String;
-        /// The name of the attribute that changed.
+        /// The name of the attribute that changed, or "kind" or "team".
         attribute: String;
-        /// That attribute's new value.
+        /// Its new value, which is empty if it is gone.
         value: String;
     }
 }

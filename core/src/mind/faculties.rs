@@ -1,7 +1,8 @@
 //! All that one agent carries from tick to tick, and its saved form.
 
 use super::awareness::Awareness;
-use super::pending_sounds::PendingSound;
+use super::listening::{Habits, PendingSounds};
+use super::refresh::Schedule;
 use super::sharing::Hearsay;
 use crate::mind::attention::{Grouping, Interest};
 use crate::mind::gaze::Gaze;
@@ -13,13 +14,16 @@ use crate::state::saved;
 #[derive(Clone, Debug)]
 pub struct Mind {
     pub last_tick_s: Option<f64>,
+    pub schedule: Schedule,
     pub memory: Option<Memory>,
     pub awareness: Awareness,
     pub grouping: Grouping,
     pub interest: Interest,
     pub gaze: Option<Gaze>,
-    /// By id, then start.
-    pub sounds: Vec<PendingSound>,
+    /// That of its last tick.
+    pub world: Option<i64>,
+    pub sounds: PendingSounds,
+    pub habits: Habits,
     /// By the key of the track.
     pub hearsay: Vec<Hearsay>,
     pub navigator: Navigator,
@@ -28,6 +32,11 @@ pub struct Mind {
 }
 
 impl Mind {
+    /// Whether it has had no tick yet, or had its last in another world.
+    pub fn is_new_to(&self, world: i64) -> bool {
+        self.last_tick_s.is_none() || self.world.is_some_and(|last| last != world)
+    }
+
     /// The latest time that any call has brought it to.
     pub fn reached_s(&self) -> Option<f64> {
         let remembered_s = self.memory.as_ref().map(|memory| memory.time_s);
@@ -56,6 +65,12 @@ impl From<saved::Mind> for Mind {
             course,
             fear,
             interest,
+            world,
+            losses,
+            habits,
+            looked_s,
+            watchful,
+            passed_over,
         } = mind;
         let last_tick_s = attention.as_ref().map(|attention| attention.time_s);
         let saved::Attention { time_s: _, encounters, groups, last_group, last_looked_at } =
@@ -67,7 +82,10 @@ impl From<saved::Mind> for Mind {
             grouping: Grouping::restore(groups, last_group),
             interest: Interest::restore(interest, &last_looked_at),
             gaze: gaze.map(Gaze::from),
-            sounds: sounds.into_iter().map(PendingSound::from).collect(),
+            world,
+            sounds: PendingSounds::restore(sounds, losses, passed_over),
+            schedule: Schedule { looked_s, is_watchful: watchful },
+            habits: Habits::restore(habits),
             hearsay: hearsay.into_iter().map(Hearsay::from).collect(),
             navigator: Navigator::restore(course, fear),
             network,
@@ -79,12 +97,15 @@ impl From<&Mind> for saved::Mind {
     fn from(mind: &Mind) -> Self {
         let Mind {
             last_tick_s,
+            schedule,
             memory,
             awareness,
             grouping,
             interest,
             gaze,
+            world,
             sounds,
+            habits,
             hearsay,
             navigator,
             network,
@@ -100,10 +121,13 @@ impl From<&Mind> for saved::Mind {
             network: network.clone(),
             attention,
             gaze: gaze.as_ref().map(Into::into),
-            sounds: sounds.iter().map(Into::into).collect(),
+            world: *world,
+            habits: habits.save(),
             hearsay: hearsay.iter().map(Into::into).collect(),
             ..Self::default()
         };
+        schedule.save_into(&mut mind);
+        sounds.save_into(&mut mind);
         interest.save_into(&mut mind);
         navigator.save_into(&mut mind);
         mind

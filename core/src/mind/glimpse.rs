@@ -1,8 +1,20 @@
 //! What the eyes hand to the mind.
 
+use super::memory::{Memory, Sensor};
 use crate::geometry::Vec3;
 use crate::vision::Look;
 use crate::world::Level;
+
+/// How much attention a thing still needs.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Familiarity {
+    /// It is not yet noticed, has more to show, or has changed.
+    New,
+    /// It is known, and moves or matters to the task.
+    Active,
+    /// It is known and still.
+    Settled,
+}
 
 /// Something that the eyes deliver during one tick, whether or not it is attended.
 pub struct Glimpse<'a> {
@@ -13,6 +25,15 @@ pub struct Glimpse<'a> {
     pub luck: f64,
     /// From the eyes to the part that shows.
     pub offset: Vec3,
+    /// As the caller gives it, or else as it has been seen.
+    pub velocity: Vec3,
+    /// Whether the agent can tell that its record of this subject is of this thing.
+    pub is_placed: bool,
+    pub familiarity: Familiarity,
+    /// Whether it was news a moment ago.
+    pub is_fresh: bool,
+    /// From 1 down to nearly 0: how much it still draws the eyes.
+    pub novelty: f64,
     pub group: Option<i64>,
     /// How much it stands out by motion, contrast and colour; 1 is plain.
     pub conspicuity: f64,
@@ -25,12 +46,16 @@ pub struct Glimpse<'a> {
 
 impl<'a> Glimpse<'a> {
     pub fn new(look: Look<'a>, luck: f64, eye: Vec3) -> Self {
-        let (level, offset) = (look.resolution.level(luck), look.exposure.point - eye);
         Self {
+            level: look.resolution.level(luck),
+            offset: look.exposure.point - eye,
+            velocity: look.target.velocity,
             look,
-            level,
             luck,
-            offset,
+            is_placed: false,
+            familiarity: Familiarity::New,
+            is_fresh: false,
+            novelty: 1.0,
             group: None,
             conspicuity: 1.0,
             salience: 0.0,
@@ -41,5 +66,18 @@ impl<'a> Glimpse<'a> {
 
     pub fn id(&self) -> i64 {
         self.look.target.entity.id
+    }
+
+    /// Its kind and its team, where they can be made out or are remembered.
+    pub fn labels<'m>(&'m self, memory: &'m Memory) -> [Option<&'m String>; 2] {
+        let entity = &self.look.target.entity;
+        let known = memory.find(Sensor::Sight, entity.id).filter(|_| self.is_placed);
+        let label = |level: Level, truth: &'m String, remembered: Option<&'m String>| {
+            if self.level >= level { Some(truth) } else { remembered.filter(|it| !it.is_empty()) }
+        };
+        [
+            label(Level::Recognised, &entity.kind, known.map(|track| &track.kind)),
+            label(Level::Understood, &entity.team, known.map(|track| &track.team)),
+        ]
     }
 }

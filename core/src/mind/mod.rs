@@ -1,5 +1,6 @@
 //! What an agent makes of its senses over time. Each faculty keeps its own part of the state.
 
+pub mod anticipation;
 pub mod attention;
 pub mod awareness;
 pub mod category;
@@ -11,7 +12,7 @@ pub mod gaze;
 pub mod glimpse;
 pub mod listening;
 pub mod memory;
-pub mod pending_sounds;
+pub mod refresh;
 pub mod sharing;
 pub mod sighting;
 pub mod steering;

@@ -6,6 +6,7 @@ use crate::mind::memory::Track;
 use crate::world::{Agent, Frame, Task};
 
 /// One agent during one tick.
+#[derive(Clone, Copy)]
 pub struct AgentTick<'a> {
     pub agent: &'a Agent,
     pub task: &'a Task,
@@ -13,8 +14,14 @@ pub struct AgentTick<'a> {
     /// Of the eyes.
     pub position: Vec3,
     pub now_s: f64,
-    /// The time of the agent's last tick, or now at its first.
+    /// The time at which the agent last looked, or now at its first tick.
     pub before_s: f64,
+    /// The same for its last tick, which is later only for an agent with a refresh.
+    pub last_tick_s: f64,
+    /// What it now sees for the first time has on average been in sight for this long.
+    pub head_start_s: f64,
+    /// Whether this is its first tick in its world.
+    pub is_first: bool,
     /// None where nothing is left to chance.
     pub seed: Option<u64>,
 }

@@ -1,37 +1,52 @@
 //! The stages of one agent's tick, in order.
 
 use super::api::{PerceiveRequest, PerceiveResponse};
+use super::peek::sees_something_urgent;
+use crate::base::work::Work;
 use crate::geometry::{Axes, Vec3};
-use crate::hearing::{HearingScratch, ListenOptions, Listener, Soundscape};
+use crate::hearing::{PairLoss, Soundscape};
+use crate::mind::anticipation::{check_places, stop_at_walls};
 use crate::mind::attention::{Grouping, Interest, appraise, regroup, select_attended};
 use crate::mind::awareness::{Awareness, Stir, Stirrings};
 use crate::mind::faculties::Mind;
 use crate::mind::forgetting::forget;
 use crate::mind::gaze::{Gaze, Glance, Orientation, Situation, Stance};
 use crate::mind::glimpse::Glimpse;
-use crate::mind::listening::{Alert, Audition};
+use crate::mind::listening::{
+    Alert, Detail, Habits, Listening, ListeningScratch, PendingSounds, WorldSounds,
+};
 use crate::mind::memory::Memory;
-use crate::mind::pending_sounds::{PendingSound, TickSounds};
 use crate::mind::sharing::{Hearsay, deliver_hearsay};
 use crate::mind::steering::{Navigator, Step};
 use crate::mind::tick::AgentTick;
-use crate::vision::{Eye, SightScratch, View, Viewpoint, each_look, luck};
-use crate::world::Level;
+use crate::vision::{Eye, SightScratch, Urgent, UrgentTargets, View, Viewpoint, each_look, luck};
+use crate::world::{Agent, Level};
 
 /// What all agents of a tick share.
 pub struct Surroundings<'a> {
     pub request: &'a PerceiveRequest,
+    /// By id.
+    pub agents: &'a [&'a Agent],
     pub view: &'a View<'a>,
-    pub sounds: &'a TickSounds,
+    /// None where no agent has a refresh.
+    pub urgent: Option<&'a UrgentTargets>,
+    /// For each world that has agents, by its id.
+    pub sounds: &'a [(i64, WorldSounds<'a>)],
     pub soundscape: &'a Soundscape<'a>,
+    /// By agent, then sound.
+    pub losses: &'a [&'a PairLoss],
 }
 
 /// Buffers that one agent leaves for the next.
 #[derive(Default)]
 pub struct TickScratch<'a> {
+    urgent: Vec<Urgent>,
+    noticed: Vec<i64>,
     sight: SightScratch<'a>,
-    hearing: HearingScratch<'a>,
+    listening: ListeningScratch<'a>,
     glimpses: Vec<Glimpse<'a>>,
+    /// Those that the task ignores.
+    ignored: Vec<Glimpse<'a>>,
 }
 
 /// Brings one mind up to now, and gives the agent's own rows.
@@ -41,29 +56,57 @@ pub fn run_agent_tick<'a>(
     mind: &mut Mind,
     scratch: &mut TickScratch<'a>,
 ) -> PerceiveResponse {
+    let mut work = Work::default();
+    let is_urgent = sees_something_urgent(
+        surroundings.view,
+        surroundings.urgent,
+        tick,
+        mind,
+        &mut scratch.urgent,
+        &mut work,
+    );
+    let is_due = is_urgent
+        || mind.schedule.calls_for_look(tick)
+        || tick.task.goal.is_some() && mind.navigator.kept_heading(tick).is_none();
+    // An urgent thing has only now come into sight.
+    let tick =
+        &AgentTick { head_start_s: if is_urgent { 0.0 } else { tick.head_start_s }, ..*tick };
     let mut stages = Stages::new(surroundings, tick, mind, scratch);
-    let orientation = stages.move_eyes();
-    stages.see(&orientation.eye);
-    stages.attend(orientation.focus);
-    let stirs = stages.notice(&orientation);
-    let alert = stages.listen(orientation.eye.head);
-    stages.update_memory();
-    stages.plan_gaze(&stirs, alert.as_ref());
-    stages.steer(&orientation.eye);
-    stages.report(orientation.glance)
+    // Between its looks an agent only listens, and looks at once if a sound calls for that.
+    let startle = if is_due { None } else { stages.listen(None) };
+    let looks = is_due || startle.is_some();
+    let mut reply = if looks {
+        let orientation = stages.move_eyes();
+        stages.see(&orientation.eye);
+        stages.review(&orientation.eye);
+        stages.attend(orientation.focus);
+        let stirs = stages.notice(&orientation);
+        let alert = startle.or_else(|| stages.listen(Some(orientation.eye.head)));
+        stages.update_memory();
+        stages.plan_gaze(&stirs, alert.as_ref());
+        stages.steer(&orientation.eye);
+        stages.report(Some(orientation.glance))
+    } else {
+        stages.carry_on()
+    };
+    mind.schedule.note(looks, is_urgent, tick);
+    reply.work += work;
+    reply
 }
 
 /// What the stages work on.
 struct Stages<'a, 'm> {
     surroundings: &'m Surroundings<'a>,
     tick: &'m AgentTick<'m>,
-    stance: Stance,
+    /// Whether it may have noticed a sound.
+    is_roused: bool,
     memory: &'m mut Memory,
     awareness: &'m mut Awareness,
     grouping: &'m mut Grouping,
     interest: &'m mut Interest,
     gaze: &'m mut Gaze,
-    sounds: &'m mut Vec<PendingSound>,
+    sounds: &'m mut PendingSounds,
+    habits: &'m mut Habits,
     hearsay: &'m mut Vec<Hearsay>,
     navigator: &'m mut Navigator,
     scratch: &'m mut TickScratch<'a>,
@@ -77,20 +120,23 @@ impl<'a, 'm> Stages<'a, 'm> {
         mind: &'m mut Mind,
         scratch: &'m mut TickScratch<'a>,
     ) -> Self {
-        let stance = Stance::of(tick);
+        if tick.is_first {
+            mind.sounds = PendingSounds::default();
+        }
         let memory = mind.memory.get_or_insert_with(|| Memory::new(tick.now_s));
         memory.configure(surroundings.request.capacity, surroundings.request.retention);
-        mind.last_tick_s = Some(tick.now_s);
+        (mind.last_tick_s, mind.world) = (Some(tick.now_s), Some(tick.agent.world));
         Self {
             surroundings,
             tick,
-            stance,
+            is_roused: false,
             memory,
             awareness: &mut mind.awareness,
             grouping: &mut mind.grouping,
             interest: &mut mind.interest,
-            gaze: mind.gaze.get_or_insert_with(|| Gaze::new(&stance, tick.now_s)),
+            gaze: mind.gaze.get_or_insert_with(|| Gaze::new(&Stance::of(tick), tick.now_s)),
             sounds: &mut mind.sounds,
+            habits: &mut mind.habits,
             hearsay: &mut mind.hearsay,
             navigator: &mut mind.navigator,
             scratch,
@@ -112,18 +158,21 @@ impl<'a, 'm> Stages<'a, 'm> {
 
     /// Carries out the movement of eyes and head that the last tick planned.
     fn move_eyes(&mut self) -> Orientation<'m> {
-        self.gaze.advance(&self.stance, self.memory, self.tick);
-        self.gaze.orientation(&self.stance, self.tick)
+        let stance = Stance::of(self.tick);
+        self.gaze.advance(&stance, self.memory, self.tick);
+        self.gaze.orientation(&stance, self.tick, self.surroundings.view.scenes)
     }
 
     /// Gathers a glimpse of all that the eyes can make out.
     fn see(&mut self, eye: &Eye) {
         let (tick, explain) = (self.tick, self.wants_reasons());
-        let TickScratch { sight, glimpses, .. } = self.scratch;
+        let TickScratch { sight, glimpses, noticed, .. } = self.scratch;
         let luck = |entity| luck(tick.seed, tick.agent.id, entity);
-        let eased = |entity| self.awareness.eased_luck(entity, luck(entity));
+        let easing = self.awareness.easing(noticed);
+        let eased = |entity| easing(entity, luck(entity));
         let viewpoint = Viewpoint { view: self.surroundings.view, eye };
         glimpses.clear();
+        self.reply.work.looks = 1;
         each_look(viewpoint, explain, &eased, sight, &mut |look| match look.level {
             Level::Unseen => self.reply.seen.push(look.row(eye, tick.frame)),
             _ => {
@@ -131,6 +180,18 @@ impl<'a, 'm> Stages<'a, 'm> {
                 glimpses.push(Glimpse::new(look, luck, tick.position));
             }
         });
+        self.reply.work.pairs += std::mem::take(&mut sight.traced_pairs);
+        self.reply.work.rays += std::mem::take(&mut sight.rays);
+    }
+
+    /// Holds what shows, and what fails to show, against what is known.
+    fn review(&mut self, eye: &Eye) {
+        let (tick, TickScratch { glimpses, ignored, .. }) = (self.tick, &mut *self.scratch);
+        let viewpoint = Viewpoint { view: self.surroundings.view, eye };
+        stop_at_walls(self.memory, viewpoint.view.scenes, tick);
+        *ignored =
+            self.awareness.review(glimpses, viewpoint, self.memory, tick, &mut self.reply.events);
+        check_places(self.memory, self.awareness, glimpses, viewpoint, tick);
     }
 
     /// Groups the glimpses, and chooses the individuals that get attention.
@@ -148,56 +209,61 @@ impl<'a, 'm> Stages<'a, 'm> {
     fn notice(&mut self, orientation: &Orientation) -> Vec<Stir> {
         let (tick, eye, glimpses) = (self.tick, &orientation.eye, &self.scratch.glimpses);
         let viewpoint = Viewpoint { view: self.surroundings.view, eye };
-        let Stirrings { stirs, recognised } =
-            self.awareness.dwell(glimpses, viewpoint, self.memory, tick, &mut self.reply.events);
+        let events = &mut self.reply.events;
+        let Stirrings { mut stirs, recognised } =
+            self.awareness.dwell(glimpses, viewpoint, self.memory, tick, events);
+        stirs.extend(self.awareness.fade(glimpses, eye, self.memory, tick, events));
         let subject = orientation.glance.subject;
         let looked_at = subject.and_then(|id| glimpses.iter().find(|glimpse| glimpse.id() == id));
         self.interest.learn(looked_at, recognised.iter().map(|&index| &glimpses[index]), tick.task);
         if self.wants_rows() {
             let explain = self.wants_reasons();
-            let shown = glimpses.iter().filter(|glimpse| explain || glimpse.attended);
+            let shown = glimpses
+                .iter()
+                .chain(&self.scratch.ignored)
+                .filter(|glimpse| explain || glimpse.attended);
             self.reply.seen.extend(shown.map(|it| self.awareness.row(it, eye, self.memory, tick)));
             self.reply.seen.sort_by_key(|row| row.entity);
         }
         stirs
     }
 
-    /// Takes in new sounds, and judges those that are at the head now.
-    fn listen(&mut self, head: Axes) -> Option<Alert> {
-        let (tick, Surroundings { request, view, sounds, soundscape }) =
+    /// Takes in new sounds, and judges those that are at the head now. The `head` is given if the
+    /// agent has looked.
+    fn listen(&mut self, head: Option<Axes>) -> Option<Alert> {
+        let (tick, Surroundings { sounds, soundscape, losses, .. }) =
             (self.tick, self.surroundings);
-        let mut audition =
-            Audition { dropped: sounds.take_in(self.sounds, tick), ..Audition::default() };
-        if !sounds.sounds.is_empty() {
-            let mut listener = Listener::new(tick.agent, tick.frame, soundscape.air());
-            listener.head = head;
-            let concerning = sounds.concerning(self.sounds);
-            let options = ListenOptions {
-                explain: request.explain,
-                now_s: Some(tick.now_s),
-                concerns: &|row| concerning[row],
-            };
-            soundscape.listen(
-                view.scenes,
-                &listener,
-                &options,
-                &mut self.scratch.hearing,
-                &mut |heard| {
-                    audition.hear(&heard, self.sounds, self.memory, tick, &mut self.reply.events)
-                },
-            );
-        }
+        let losses = &losses[losses.partition_point(|pair| pair.agent < tick.agent.id)..];
+        let losses = &losses[..losses.partition_point(|pair| pair.agent == tick.agent.id)];
+        let detail = match (self.wants_rows(), self.wants_reasons()) {
+            (_, true) => Detail::Reasons,
+            (true, false) => Detail::Rows,
+            (false, false) => Detail::Events,
+        };
+        let gaze = &*self.gaze;
+        let turned = || head.unwrap_or_else(|| gaze.head(&Stance::of(tick), tick));
+        let (_, sounds) = &sounds[sounds.partition_point(|it| it.0 < tick.agent.world)];
+        let listening = Listening::new(sounds, soundscape, losses, &turned, tick);
+        let mut audition = listening.listen(
+            self.sounds,
+            self.memory,
+            &mut self.scratch.listening,
+            head.is_some(),
+            detail,
+        );
+        (self.is_roused, self.reply.heard) = (audition.is_roused, audition.rows);
+        self.reply.work += audition.work;
+        self.reply.events.append(&mut audition.events);
         self.reply.dropped = audition.dropped as u64;
-        if self.wants_rows() {
-            self.reply.heard = audition.rows;
-        }
-        audition.alert
+
+        self.habits.choose(audition.alerts, tick.now_s)
     }
 
     /// Takes in the hearsay that is due, and forgets what is too old or has no room.
     fn update_memory(&mut self) {
-        deliver_hearsay(self.hearsay, self.memory, self.tick, &mut self.reply.events);
-        forget(self.memory, self.awareness, self.tick, &mut self.reply.events);
+        let (present, events) = (self.surroundings.agents, &mut self.reply.events);
+        deliver_hearsay(self.hearsay, present, self.memory, self.awareness, self.tick, events);
+        forget(self.memory, self.awareness, self.tick, events);
     }
 
     /// Decides where to look next.
@@ -208,12 +274,13 @@ impl<'a, 'm> Stages<'a, 'm> {
             awareness: self.awareness,
             memory: self.memory,
         };
-        self.gaze.plan(&situation, &self.stance, stirs, alert);
+        self.gaze.plan(&situation, &Stance::of(self.tick), stirs, alert);
     }
 
     /// Chooses a heading, for an agent that has a goal.
     fn steer(&mut self, eye: &Eye) {
-        let looks = self.scratch.glimpses.iter().map(|glimpse| &glimpse.look);
+        // What is ignored is still in the way.
+        let looks = self.scratch.glimpses.iter().chain(&self.scratch.ignored).map(|it| &it.look);
         let viewpoint = Viewpoint { view: self.surroundings.view, eye };
         let Some(Step { heading, observations }) = self.navigator.step(looks, viewpoint, self.tick)
         else {
@@ -227,7 +294,23 @@ impl<'a, 'm> Stages<'a, 'm> {
         }
     }
 
-    fn report(mut self, glance: Glance) -> PerceiveResponse {
+    /// Ends a tick at which the agent does not look. Its eyes and feet go on as they were.
+    fn carry_on(mut self) -> PerceiveResponse {
+        if self.is_roused {
+            self.update_memory();
+        }
+        let glance = self.wants_motion().then(|| {
+            let (stance, scenes) = (Stance::of(self.tick), self.surroundings.view.scenes);
+            self.reply.steering.extend(self.navigator.kept_heading(self.tick));
+            self.gaze
+                .ahead(&stance, self.memory, self.tick)
+                .orientation(&stance, self.tick, scenes)
+                .glance
+        });
+        self.report(glance)
+    }
+
+    fn report(mut self, glance: Option<Glance>) -> PerceiveResponse {
         let AgentTick { agent, now_s, frame, .. } = *self.tick;
         self.reply.events.sort_by(|a, b| {
             (a.subject, a.sensor).cmp(&(b.subject, b.sensor)).then(a.time.total_cmp(&b.time))
@@ -237,7 +320,7 @@ impl<'a, 'm> Stages<'a, 'm> {
                 self.memory.tracks.iter().map(|it| it.row(agent.id, now_s, frame)).collect();
         }
         if self.wants_motion() {
-            self.reply.gaze.push(glance);
+            self.reply.gaze.extend(glance);
         }
         self.reply
     }

@@ -2,6 +2,7 @@
 
 use crate::base::reflect::record;
 use crate::base::validate::{each, instant, optional, time_span, valid};
+use crate::base::work::Work;
 use crate::hearing::PairLoss;
 use crate::hearing::localization::Bearing;
 use crate::mind::attention::Group;
@@ -50,7 +51,7 @@ record! {
         retention: Option<f64> => optional(time_span);
         /// Exposures that the caller has measured itself.
         exposures: Vec<PairExposure> => each(valid);
-        /// Losses that the caller has measured itself.
+        /// Losses that the caller has measured itself. One for a finite sound stays with it.
         losses: Vec<PairLoss> => each(valid);
     }
 }
@@ -74,16 +75,18 @@ record! {
         steering: Vec<Heading>;
         /// The obstacles round those.
         observations: Vec<Observation>;
-        /// How often a sound was passed over because a listener already followed 256.
+        /// How often an audible sound was passed over, because a listener followed 256 louder ones.
         dropped: u64;
         /// For the next call.
         state: Vec<u8>;
+        /// What the tick had to work out.
+        work: Work;
     }
 }
 
 impl PerceiveResponse {
-    /// Joins the rows of two runs of agents.
-    pub(super) fn followed_by(mut self, later: Self) -> Self {
+    /// Adds the rows of later agents.
+    pub(super) fn append(&mut self, later: Self) {
         let Self {
             seen,
             heard,
@@ -95,6 +98,7 @@ impl PerceiveResponse {
             observations,
             dropped,
             state: _,
+            work,
         } = later;
         self.seen.extend(seen);
         self.heard.extend(heard);
@@ -105,6 +109,6 @@ impl PerceiveResponse {
         self.steering.extend(steering);
         self.observations.extend(observations);
         self.dropped += dropped;
-        self
+        self.work += work;
     }
 }

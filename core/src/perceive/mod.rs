@@ -2,8 +2,12 @@
 
 mod agent_tick;
 mod api;
+mod peek;
 mod session;
 mod tick;
+pub mod undo;
+mod workspace;
+mod worlds;
 
 pub use api::{PerceiveRequest, PerceiveResponse};
 pub use session::Session;

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use super::api::{PerceiveRequest, PerceiveResponse};
 use super::tick::run_tick;
+use super::workspace::Workspace;
+use super::worlds::World;
 use crate::base::error::Result;
 use crate::context::Context;
 use crate::mind::faculties::Mind;
@@ -13,18 +15,32 @@ use crate::state::saved;
 #[derive(Clone, Debug, Default)]
 pub struct Session {
     minds: BTreeMap<i64, Mind>,
+    worlds: BTreeMap<i64, World>,
+    workspace: Workspace,
 }
 
 impl Session {
     /// The state as bytes, for a later request to go on from.
     pub fn state(&self) -> Vec<u8> {
-        let agents = self.minds.iter().map(|(&id, mind)| (id, mind.into())).collect();
-        saved::State { agents }.seal()
+        let agent = |(&id, mind): (_, &Mind)| saved::State {
+            agents: [(id, mind.into())].into(),
+            ..Default::default()
+        };
+        let world = |(&id, world): (_, &World)| saved::State {
+            worlds: [(id, world.save())].into(),
+            ..Default::default()
+        };
+        saved::State::seal_parts(self.minds.iter().map(agent).chain(self.worlds.iter().map(world)))
     }
 
     fn open(state: &[u8]) -> Result<Self> {
-        let agents = saved::State::open(state)?.agents.into_iter();
-        Ok(Self { minds: agents.map(|(id, mind)| (id, mind.into())).collect() })
+        let saved::State { agents, worlds } = saved::State::open(state)?;
+        let worlds = worlds.into_iter().map(|(id, world)| Ok((id, World::restore(world)?)));
+        Ok(Self {
+            minds: agents.into_iter().map(|(id, mind)| (id, mind.into())).collect(),
+            worlds: worlds.collect::<Result<_>>()?,
+            workspace: Workspace::default(),
+        })
     }
 
     pub(crate) fn advance(
@@ -33,10 +49,17 @@ impl Session {
         context: &Context,
     ) -> Result<PerceiveResponse> {
         if request.state.is_empty() {
-            return run_tick(&mut self.minds, request, context);
+            return run_tick(
+                &mut self.minds,
+                &mut self.worlds,
+                &mut self.workspace,
+                request,
+                context,
+            );
         }
         let mut given = Self::open(&request.state)?;
-        let response = run_tick(&mut given.minds, request, context)?;
+        let response =
+            run_tick(&mut given.minds, &mut given.worlds, &mut given.workspace, request, context)?;
         *self = given;
         Ok(response)
     }

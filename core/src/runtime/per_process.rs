@@ -1,20 +1,22 @@
 //! Holds things that own threads, which do not survive a fork. Not part of the public API.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
+
+use super::fork_safe::ForkSafe;
 
 /// A value that is made when first needed, and again in each forked child.
-pub struct PerProcess<T>(Mutex<Option<(u32, Arc<T>)>>);
+pub struct PerProcess<T>(ForkSafe<Option<(u32, Arc<T>)>>);
 
 impl<T> Default for PerProcess<T> {
     fn default() -> Self {
-        Self(Mutex::new(None))
+        Self(ForkSafe::default())
     }
 }
 
 impl<T> PerProcess<T> {
     /// This process's value.
     pub fn get_or_make<E>(&self, make: impl FnOnce() -> Result<T, E>) -> Result<Arc<T>, E> {
-        let mut slot = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut slot = self.0.lock();
         abandon_inherited(&mut slot);
         let (_, value) = match &mut *slot {
             Some(made) => made,
@@ -26,7 +28,7 @@ impl<T> PerProcess<T> {
 
 impl<T> Drop for PerProcess<T> {
     fn drop(&mut self) {
-        abandon_inherited(self.0.get_mut().unwrap_or_else(PoisonError::into_inner));
+        abandon_inherited(&mut self.0.lock());
     }
 }
 

@@ -2,14 +2,18 @@
 //!
 //! The constants are Limen's own.
 
+use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
+use std::time::Duration;
 
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use super::cancellation::{stop_if_cancelled, under};
+use super::cancellation::{is_watching, stop_if_cancelled, under};
 use super::per_process::PerProcess;
+use super::scouting::{Scouting, scout};
 use crate::base::error::Result;
 use crate::base::limits::{Limits, check_limit};
 
@@ -21,6 +25,8 @@ const SMALLEST_SHARED_WORK: u64 = 512;
 const PIECES_PER_THREAD: usize = 16;
 /// About this many pairs or rays pass between two looks at a [`Cancellation`].
 const LARGEST_CANCELLABLE_WORK: u64 = 1 << 16;
+/// How often a thread that waits for the pool looks whether its caller wants to stop.
+const WATCH_INTERVAL: Duration = Duration::from_millis(20);
 
 /// A pool of threads, which is made when it is first needed.
 pub struct Workers {
@@ -53,13 +59,50 @@ impl Pool {
     }
 }
 
+impl Turn<'_> {
+    fn run(&self, work: &(dyn Fn() + Sync)) {
+        if !is_watching() {
+            return self.threads.install(work);
+        }
+        self.threads.in_place_scope(|scope| {
+            // Nothing is sent. The channel closes when the work ends, in whatever way.
+            let (working, ended) = channel::<()>();
+            scope.spawn(move |_| {
+                let _working = working;
+                work();
+            });
+            while ended.recv_timeout(WATCH_INTERVAL) == Err(RecvTimeoutError::Timeout) {
+                stop_if_cancelled();
+            }
+        });
+    }
+}
+
+/// Each thread of the pool starts on the same share of `numbers` at every call, so that what it
+/// works on is still in its cache. Then it helps the others.
+fn share_out(numbers: Range<usize>, job: &(dyn Fn(usize) + Sync)) {
+    let shares = rayon::current_num_threads().min(numbers.len());
+    let start = |share: usize| numbers.start + numbers.len() * share / shares;
+    let cursors = Vec::from_iter((0..shares).map(|share| AtomicUsize::new(start(share))));
+    (0..shares).into_par_iter().for_each(|_| {
+        let own = rayon::current_thread_index().unwrap_or_default();
+        for share in (own..own + shares).map(|it| it % shares) {
+            let next = || cursors[share].fetch_add(1, Ordering::Relaxed);
+            std::iter::repeat_with(next).take_while(|&it| it < start(share + 1)).for_each(job);
+        }
+    });
+}
+
 /// Runs `job` on each number below `count`. It is not generic, so that rayon is compiled once.
-fn run_each(turn: Option<Turn>, count: usize, job: &(dyn Fn(usize) + Sync)) {
+fn run_each(pool: Option<&Pool>, count: usize, job: &(dyn Fn(usize) + Sync)) {
     let cancellation = Cancellation::current();
     let run = |n| under(cancellation.as_ref(), || job(n));
-    match &turn {
-        Some(turn) => turn.threads.install(|| (0..count).into_par_iter().for_each(run)),
-        None => (0..count).for_each(run),
+    for next in 0..count {
+        // A long call that found the pool taken moves there as soon as it is free.
+        match pool.and_then(Pool::take) {
+            Some(turn) => return turn.run(&|| share_out(next..count, &run)),
+            None => run(next),
+        }
     }
 }
 
@@ -91,16 +134,15 @@ impl Workers {
         }
         let shared = self.threads > 1 && items.len() > 1 && work >= SMALLEST_SHARED_WORK;
         let pool = shared.then(|| self.pool()).flatten();
-        let turn = pool.as_deref().and_then(Pool::take);
         let fewest_pieces = match Cancellation::current() {
             Some(_) => work.div_ceil(LARGEST_CANCELLABLE_WORK) as usize,
             None => 1,
         };
-        let wanted_pieces = if turn.is_some() { self.threads * PIECES_PER_THREAD } else { 1 };
+        let wanted_pieces = if pool.is_some() { self.threads * PIECES_PER_THREAD } else { 1 };
         let size = items.len().div_ceil(wanted_pieces.max(fewest_pieces));
         // Each slot is filled once, by the one thread that has its piece.
         let slots: Vec<Mutex<Option<R>>> = items.chunks(size).map(|_| Mutex::new(None)).collect();
-        run_each(turn, slots.len(), &|n| {
+        run_each(pool.as_deref(), slots.len(), &|n| {
             let result = job(n * size, &items[n * size..items.len().min((n + 1) * size)]);
             *slots[n].lock().unwrap_or_else(PoisonError::into_inner) = Some(result);
         });
@@ -115,22 +157,35 @@ impl Workers {
         work: u64,
         job: impl Fn(usize, &mut S) -> R + Sync,
     ) -> Vec<R> {
-        let pieces = self.pieces(order, work, |_, piece| {
-            let mut scratch = S::default();
-            piece.iter().map(|&number| job(number, &mut scratch)).collect::<Vec<R>>()
-        });
         let mut results: Vec<Option<R>> = order.iter().map(|_| None).collect();
-        for (&number, result) in order.iter().zip(pieces.into_iter().flatten()) {
-            results[number] = Some(result);
-        }
+        self.fill_in(&mut results, order, work, &job);
         results.into_iter().flatten().collect()
     }
 
+    /// Puts what `job` gives for each of `numbers` at that index of `results`.
+    fn fill_in<S: Default, R: Send>(
+        &self,
+        results: &mut [Option<R>],
+        numbers: &[usize],
+        work: u64,
+        job: &(impl Fn(usize, &mut S) -> R + Sync),
+    ) {
+        let pieces = self.pieces(numbers, work, |_, piece| {
+            let mut scratch = S::default();
+            let numbers = piece.iter().inspect(|_| stop_if_cancelled());
+            numbers.map(|&number| job(number, &mut scratch)).collect::<Vec<R>>()
+        });
+        for (&number, result) in numbers.iter().zip(pieces.into_iter().flatten()) {
+            results[number] = Some(result);
+        }
+    }
+
     /// The rows that `fill` appends for each number in `order`, by rising number.
-    pub fn rows<S: Default, R: Send>(
+    pub(crate) fn rows<S: Default, R: Send>(
         &self,
         order: &[usize],
         work: u64,
+        scouting: Scouting,
         limits: &Limits,
         fill: impl Fn(usize, &mut S, &mut Vec<R>) + Sync,
     ) -> Result<Vec<R>> {
@@ -138,7 +193,6 @@ impl Workers {
         let job = |number: usize, (scratch, rows): &mut (S, Vec<R>)| {
             // Once the limit is passed, the rest need not start.
             if total.load(Ordering::Relaxed) as u64 <= limits.rows {
-                stop_if_cancelled();
                 fill(number, scratch, rows);
                 total.fetch_add(rows.len(), Ordering::Relaxed);
             }
@@ -146,7 +200,20 @@ impl Workers {
             own.append(rows);
             own
         };
-        let mut parts = self.each(order, work, job).into_iter();
+        let mut parts: Vec<Option<Vec<R>>> = order.iter().map(|_| None).collect();
+        if let Scouting::Pairs(pairs) = scouting
+            && pairs > limits.rows
+        {
+            scout(order.len(), pairs, limits.rows, &mut |numbers| {
+                let share = work / order.len() as u64 * numbers.len() as u64;
+                self.fill_in(&mut parts, numbers, share, &job);
+                check_limit!(limits, rows, total.load(Ordering::Relaxed))?;
+                Ok(numbers.iter().flat_map(|&number| &parts[number]).map(Vec::len).collect())
+            })?;
+        }
+        let rest: Vec<usize> = order.iter().copied().filter(|&it| parts[it].is_none()).collect();
+        self.fill_in(&mut parts, &rest, work, &job);
+        let mut parts = parts.into_iter().flatten();
         let (total, mut rows) = (total.into_inner(), parts.next().unwrap_or_default());
         check_limit!(limits, rows, total)?;
         rows.reserve_exact(total - rows.len());
@@ -160,6 +227,33 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_call_works_alone_while_the_pool_is_taken_and_moves_there_once_it_is_free() {
+        let (workers, items) = (Workers::new(2), [(); 8]);
+        let pool = workers.pool().unwrap();
+        let (release, released) = channel();
+        let (report, reports) = channel();
+        let reports = Mutex::new(reports);
+        let is_pooled = std::thread::scope(|scope| {
+            scope.spawn(move || {
+                let turn = pool.take();
+                report.send(()).unwrap();
+                released.recv().unwrap();
+                drop(turn);
+                report.send(()).unwrap();
+            });
+            reports.lock().unwrap().recv().unwrap();
+            workers.pieces(&items, SMALLEST_SHARED_WORK, |first, _| {
+                if first == 2 {
+                    release.send(()).unwrap();
+                    reports.lock().unwrap().recv().unwrap();
+                }
+                rayon::current_thread_index().is_some()
+            })
+        });
+        assert_eq!(is_pooled, [false, false, false, true, true, true, true, true]);
+    }
+
+    #[test]
     fn a_cancelled_call_stops_early_on_any_number_of_threads() {
         for threads in [1, 3] {
             let (workers, items) = (Workers::new(threads), Vec::from_iter(0..10_000));
@@ -170,7 +264,7 @@ mod tests {
                 }
                 rows.push(());
             };
-            let call = || workers.rows(&items, 10_000, &Limits::default(), fill);
+            let call = || workers.rows(&items, 10_000, Scouting::None, &Limits::default(), fill);
             assert!(cancellation.run(call).is_none());
             assert!((101..1000).contains(&done.load(Ordering::Relaxed)));
             assert_eq!(call().unwrap().len(), items.len(), "the next call is not affected");

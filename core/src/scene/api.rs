@@ -1,6 +1,8 @@
 //! Scenes as requests name them, and the request and reply of LoadScene.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
+
+use once_cell::race::OnceBox;
 
 use super::digest::digest_of;
 use super::source::{Mesh, SceneSource};
@@ -18,7 +20,8 @@ pub struct Scene(Arc<Shared>);
 #[derive(Debug, Default)]
 struct Shared {
     source: SceneSource,
-    digests: [OnceLock<String>; Frame::ALL.len()],
+    /// They take no lock, which a fork in the middle of the hashing would leave held.
+    digests: [OnceBox<String>; Frame::ALL.len()],
 }
 
 impl From<SceneSource> for Scene {
@@ -41,7 +44,7 @@ impl Scene {
 
     /// SHA-256 of the source and the frame, in hexadecimal.
     pub fn digest(&self, frame: Frame) -> &str {
-        self.0.digests[frame.index()].get_or_init(|| digest_of(self.source(), frame))
+        self.0.digests[frame.index()].get_or_init(|| digest_of(self.source(), frame).into())
     }
 
     /// The corners of every triangle, where they land in `frame`.
@@ -113,6 +116,8 @@ record! {
         names: Vec<String>;
         /// The patterns of the rules that matched no name.
         unmatched: Vec<String>;
+        /// What may not be as it was meant, in words: an empty scene, or cut-out materials.
+        warnings: Vec<String>;
     }
 }
 
@@ -129,6 +134,7 @@ impl LoadSceneResponse {
             high: bounds.high.into(),
             names: mesh.names.iter().cloned().collect(),
             unmatched: mesh.unmatched.clone(),
+            warnings: mesh.warnings.clone(),
         }
     }
 }

@@ -2,10 +2,13 @@
 //!
 //! The constants are Limen's own.
 
-use super::built::BuiltScene;
+use std::ops::ControlFlow;
+
+use super::built::Part;
+use super::instance::Instance;
 use super::movables::{PlacedBox, passes_through};
-use super::placed::{Instance, PlacedScenes, RESTING_M, THICKEST_WALL_M};
-use crate::geometry::bvh::Bvh;
+use super::placed::PlacedScenes;
+use crate::geometry::bvh::{Bvh, Hit};
 use crate::geometry::{Bounds, Segment, SpatialIndex, Vec3};
 use crate::world::Surface;
 
@@ -13,8 +16,10 @@ use crate::world::Surface;
 pub const OVERSHOOT_M: f64 = 0.002;
 /// A ray looks this far first.
 const NEARBY_M: f64 = 16.0;
-/// Probes reach this many times as far as what they look for.
-const PROBE_MARGIN: f64 = 1.1;
+/// A box that comes this near to a query is still visited, since callers count what just grazes.
+const BOX_MARGIN_M: f64 = 0.01;
+/// The plane of a window that is smaller than this is too sensitive to rounding to cull by.
+const LEAST_WINDOW_M2: f64 = 1e-4;
 
 #[derive(Clone)]
 pub struct Colliders<'a> {
@@ -37,6 +42,8 @@ pub struct Contact<'a> {
     pub t: f64,
     /// A unit vector, to the side that the segment comes from.
     pub normal: Vec3,
+    /// By the face's winding, which real levels often get wrong.
+    pub is_from_behind: bool,
     pub surface: &'a Surface,
 }
 
@@ -48,17 +55,25 @@ impl PlacedScenes {
         Colliders { scenes: self, boxes, ignored: Vec::new() }
     }
 
+    pub fn triangle_count(&self) -> u64 {
+        self.instances().iter().map(|instance| instance.part.triangle_count).sum()
+    }
+
     pub fn has_triangles(&self) -> bool {
-        self.colliders(None).trees().next().is_some()
+        !self.instances().is_empty()
     }
 }
 
 impl Instance {
     #[inline(always)]
-    fn global(&self, point: Vec3) -> Vec3 {
-        match &self.pose {
-            None => self.centre + point,
-            Some((axes, scale)) => self.centre + axes.global(point) * *scale,
+    fn contact(&self, hit: Hit, span: Vec3) -> Contact<'_> {
+        let normal = self.pose.map_or(hit.normal, |(axes, _)| axes.global(hit.normal));
+        let is_from_behind = normal.dot(&span) > 0.0;
+        Contact {
+            t: hit.t,
+            normal: if is_from_behind { -normal } else { normal },
+            is_from_behind,
+            surface: &self.built.surfaces[usize::from(hit.material)],
         }
     }
 
@@ -91,10 +106,12 @@ impl Triangle<'_> {
 
 impl<'a> Colliders<'a> {
     #[inline]
-    fn trees(&self) -> impl Iterator<Item = (&'a Instance, &'a Bvh)> + use<'a> {
-        let both =
-            |scene: &'a Instance| [(scene, &scene.built.opaque), (scene, &scene.built.transparent)];
-        self.scenes.instances.iter().flat_map(both).filter(|(_, tree)| !tree.is_empty())
+    fn trees_near(
+        &self,
+        bounds: Bounds,
+    ) -> impl Iterator<Item = (&'a Instance, &'a Bvh)> + use<'a> {
+        let near = self.scenes.instances_where(move |it| it.touches(&bounds));
+        near.flat_map(|(_, scene)| scene.part.trees().map(move |tree| (scene, tree)))
     }
 
     /// Visits, by rising id, at least the boxes that touch `bounds`.
@@ -105,17 +122,32 @@ impl<'a> Colliders<'a> {
         mut visit: impl FnMut(&'a PlacedBox),
     ) {
         let Some(boxes) = self.boxes else { return };
-        let (bounds, mut indices) = (bounds(), Vec::new());
-        boxes.near_bounds(&bounds, &mut indices);
-        let near = indices.into_iter().map(|index| &boxes.items()[index]);
-        near.filter(|placed_box| {
-            !placed_box.surface.is_air() && !self.ignored.contains(&placed_box.id)
-        })
-        .for_each(&mut visit);
+        boxes.each_touching(&bounds().grown(BOX_MARGIN_M), |placed_box| {
+            if !placed_box.surface.is_air() && !self.ignored.contains(&placed_box.id) {
+                visit(placed_box);
+            }
+        });
     }
 
-    pub fn each_box(&self, visit: impl FnMut(&'a PlacedBox)) {
-        self.each_box_near(|| Bounds::around(Vec3::zeros(), Vec3::repeat(f64::INFINITY)), visit);
+    /// Visits at least the triangles of the boxes that reach into a convex polygon.
+    #[inline]
+    fn each_box_in_window<const N: usize>(
+        &self,
+        corners: &[Vec3; N],
+        mut visit: impl FnMut(Triangle<'a>),
+    ) {
+        self.each_box_near(
+            || Bounds::of(corners.iter().copied()),
+            |placed_box| {
+                let normal = (corners[1] - corners[0]).cross(&(corners[2] - corners[0]));
+                let height = normal.dot(&(placed_box.shape.centre - corners[0])).abs();
+                let is_aside = normal.norm() > LEAST_WINDOW_M2
+                    && height > placed_box.shape.reach(normal) + BOX_MARGIN_M * normal.norm();
+                if !is_aside {
+                    placed_box.triangles().for_each(&mut visit);
+                }
+            },
+        );
     }
 
     pub fn each_box_holding(&self, point: Vec3, mut visit: impl FnMut(&'a PlacedBox)) {
@@ -141,15 +173,29 @@ impl<'a> Colliders<'a> {
     #[inline]
     pub fn is_clear(&self, from: Vec3, to: Vec3) -> bool {
         let segment = Segment { from, to };
-        let mut clear = !self.scenes.instances.iter().any(|scene| {
-            let (local, BuiltScene { opaque, transparent, .. }) =
-                (scene.local(&segment), &*scene.built);
+        let mut clear = !self.scenes.instances_along(&segment).any(|scene| {
+            let (local, Part { opaque, transparent, .. }) = (scene.local(&segment), &*scene.part);
             opaque.blocks(&local) || !transparent.is_empty() && transparent.blocks(&local)
         });
         if clear {
             self.each_box_crossed(&segment, |_| clear = false);
         }
         clear
+    }
+
+    /// True only where nothing is within `reach_m` of `point`.
+    pub(super) fn is_far_from_all(&self, point: Vec3, reach_m: f64) -> bool {
+        let bounds = Bounds::around(point, Vec3::repeat(reach_m));
+        let mut is_far = !self.trees_near(bounds).any(|(scene, tree)| {
+            // A cube in the scene's own axes holds the ball of that reach.
+            let local_reach = scene.pose.map_or(reach_m, |(_, scale)| reach_m / scale);
+            tree.may_reach_into(&Bounds::around(
+                scene.local_point(point),
+                Vec3::repeat(local_reach),
+            ))
+        });
+        self.each_box_near(|| bounds, |_| is_far = false);
+        is_far
     }
 
     /// Whether nothing lies between two points, nor at either of them.
@@ -160,35 +206,37 @@ impl<'a> Colliders<'a> {
 
     /// In no particular order.
     pub fn each_contact(&self, segment: &Segment, mut visit: impl FnMut(Contact<'a>)) {
-        let span = segment.span();
-        let mut report = |t, normal: Vec3, surface| {
-            visit(Contact {
-                t,
-                normal: if normal.dot(&span) > 0.0 { -normal } else { normal },
-                surface,
-            });
-        };
-        for (scene, tree) in self.trees() {
-            tree.each_hit(&scene.local(segment), |hit| {
-                let normal = scene.pose.map_or(hit.normal, |(axes, _)| axes.global(hit.normal));
-                report(hit.t, normal, &scene.built.surfaces[usize::from(hit.material)]);
-            });
+        for scene in self.scenes.instances_along(segment) {
+            for tree in scene.part.trees() {
+                tree.each_hit(&scene.local(segment), |it| visit(scene.contact(it, segment.span())));
+            }
         }
-        self.each_box_crossed(segment, |placed_box| {
-            let (enter, leave) = placed_box.shape.clip(segment).unwrap_or_default();
+        self.each_box_contact(segment, visit);
+    }
+
+    fn each_box_contact(&self, segment: &Segment, mut visit: impl FnMut(Contact<'a>)) {
+        self.each_box_crossed(segment, |PlacedBox { shape, surface, .. }| {
+            let (enter, leave) = shape.clip(segment).unwrap_or_default();
             for t in [enter, leave].into_iter().filter(|&t| t > 0.0 && t < 1.0) {
-                report(t, placed_box.shape.normal_at(segment.at(t)), &placed_box.surface);
+                let normal = shape.normal_at(segment.at(t));
+                let normal = if normal.dot(&segment.span()) > 0.0 { -normal } else { normal };
+                visit(Contact { t, normal, is_from_behind: t > enter, surface });
             }
         });
     }
 
     pub fn first_contact(&self, segment: &Segment) -> Option<Contact<'a>> {
         let mut first: Option<Contact> = None;
-        self.each_contact(segment, |contact| {
+        let mut offer = |contact: Contact<'a>| {
             if first.is_none_or(|first| contact.t < first.t) {
                 first = Some(contact);
             }
-        });
+        };
+        for scene in self.scenes.instances_along(segment) {
+            let hits = scene.part.trees().filter_map(|tree| tree.first_hit(&scene.local(segment)));
+            hits.for_each(|hit| offer(scene.contact(hit, segment.span())));
+        }
+        self.each_box_contact(segment, offer);
         first
     }
 
@@ -208,22 +256,19 @@ impl<'a> Colliders<'a> {
         corners: [Vec3; N],
         mut visit: impl FnMut(Triangle<'a>),
     ) {
-        for (scene, tree) in self.trees() {
+        for (scene, tree) in self.trees_near(Bounds::of(corners.into_iter())) {
             let local = corners.map(|corner| scene.local_point(corner));
             tree.each_in_window(&local, |corners, material| {
                 visit(scene.triangle(corners, material))
             });
         }
-        self.each_box_near(
-            || Bounds::of(corners.into_iter()),
-            |placed_box| placed_box.triangles().for_each(&mut visit),
-        );
+        self.each_box_in_window(&corners, visit);
     }
 
     /// Visits at least those edges through a triangle that a string could catch on.
     #[inline]
     pub fn each_crease_in_window(&self, corners: [Vec3; 3], mut visit: impl FnMut(Segment)) {
-        for (scene, tree) in self.trees() {
+        for (scene, tree) in self.trees_near(Bounds::of(corners.into_iter())) {
             let local = corners.map(|corner| scene.local_point(corner));
             tree.each_crease_in_window(
                 &local,
@@ -231,23 +276,40 @@ impl<'a> Colliders<'a> {
                 |from, to| visit(Segment { from: scene.global(from), to: scene.global(to) }),
             );
         }
-        self.each_box_near(
-            || Bounds::of(corners.into_iter()),
-            |placed_box| {
-                placed_box.triangles().flat_map(|triangle| triangle.edges()).for_each(&mut visit)
-            },
-        );
+        self.each_box_in_window(&corners, |triangle| {
+            triangle.edges().into_iter().for_each(&mut visit)
+        });
     }
 
     pub fn triangles(&self) -> Vec<Triangle<'a>> {
+        let everywhere = Bounds::around(Vec3::zeros(), Vec3::repeat(f64::INFINITY));
         let mut all = Vec::new();
-        for (scene, tree) in self.trees() {
+        for (scene, tree) in self.trees_near(everywhere) {
             all.extend(
                 tree.triangles().map(|(corners, material)| scene.triangle(corners, material)),
             );
         }
-        self.each_box(|placed_box| all.extend(placed_box.triangles()));
+        self.each_box_near(|| everywhere, |placed_box| all.extend(placed_box.triangles()));
         all
+    }
+
+    /// Visits the triangles that reach into `bounds`, until `visit` breaks.
+    pub fn each_triangle_within(
+        &self,
+        bounds: &Bounds,
+        mut visit: impl FnMut(Triangle<'a>) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let mut visit = |it: Triangle<'a>| {
+            if bounds.meets(&it.corners) { visit(it) } else { ControlFlow::Continue(()) }
+        };
+        for (scene, tree) in self.trees_near(*bounds) {
+            tree.each_within(&scene.local_bounds(bounds), |corners, material| {
+                visit(scene.triangle(corners, material))
+            })?;
+        }
+        let mut boxes = Vec::new();
+        self.each_box_near(|| *bounds, |placed_box| boxes.push(placed_box));
+        boxes.into_iter().flat_map(PlacedBox::triangles).try_for_each(visit)
     }
 
     /// Leaves out the boxes that stand for any of `entities`.
@@ -258,21 +320,5 @@ impl<'a> Colliders<'a> {
             };
             self.ignored.extend(boxes.items().iter().filter(own).map(|placed_box| placed_box.id));
         }
-    }
-
-    /// A point that rests on a face, as a footstep does, moved to the side with more room.
-    pub fn off_faces(&self, point: Vec3) -> Vec3 {
-        let reach = PROBE_MARGIN * RESTING_M;
-        [Vec3::z(), Vec3::x(), Vec3::y()].into_iter().fold(point, |point, axis| {
-            if self.is_clear(point - axis * reach, point + axis * reach) {
-                return point;
-            }
-            let [up, down] = [axis, -axis].map(|way| {
-                let from = point + way * 2.0 * reach;
-                let ahead = Segment { from, to: from + way * PROBE_MARGIN * THICKEST_WALL_M };
-                (from, self.first_contact(&ahead).map_or(1.0, |contact| contact.t))
-            });
-            if down.1 > up.1 { down.0 } else { up.0 }
-        })
     }
 }

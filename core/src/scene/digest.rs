@@ -2,7 +2,9 @@
 
 use sha2::{Digest, Sha256};
 
-use super::source::{MaterialRule, SceneSource, UpAxis};
+use super::heightmap::Heightmap;
+use super::rules::MaterialRule;
+use super::source::{SceneSource, UpAxis};
 use crate::base::reflect::{Choice, Fields, Visitor};
 use crate::formats::Buffer;
 use crate::world::{Frame, Material};
@@ -47,6 +49,15 @@ feed!(|number, hasher| hasher.update((number + 0.0).to_le_bytes()), for f64);
 feed!(|number, hasher| hasher.update(number.to_le_bytes()), for u32);
 feed!(|text, hasher| feed_list(text.as_bytes(), hasher), for String);
 feed!(|value, hasher| feed_list(value.as_slice(), hasher), for Option<f64>);
+
+/// One that is not given adds nothing, so digests that callers have stored still name their scenes.
+impl Feed for Heightmap {
+    fn feed(&self, hasher: &mut Sha256) {
+        if self.is_given() {
+            Self::each_field(&mut Feeder(self, hasher));
+        }
+    }
+}
 
 impl Feed for u8 {
     fn feed(&self, hasher: &mut Sha256) {

@@ -2,17 +2,18 @@
 //!
 //! The constants are Limen's own.
 
-use std::sync::Arc;
-
 use super::api::PlacedScene;
-use super::built::BuiltScene;
-use super::cache::{Derived, SceneCache};
+use super::cache::SceneCache;
+use super::instance::Instance;
+use super::key::Key;
 use super::movables::{PlacedBox, PlacedVolume, SAME_FACE_M};
 use crate::base::error::Result;
 use crate::base::limits::Limits;
 use crate::base::validate::sorted_by_unique;
-use crate::geometry::bvh::{Bvh, Occluder, Packet, PacketHit, TargetOffsets, TriangleId};
-use crate::geometry::{Axes, Cuboid, Segment, Vec3};
+use crate::geometry::bvh::{
+    ALL_RAYS, BATCH_RAYS, Bvh, Occluder, Packet, PacketHit, RayBatch, RayPattern, TriangleId,
+};
+use crate::geometry::{Bounds, Cuboid, Segment, SpatialIndex, Vec3};
 use crate::world::{Environment, Frame, PerWorld, Surface};
 
 /// Two faces of one material that are at most this far apart are the two sides of one wall.
@@ -22,20 +23,19 @@ pub const RESTING_M: f64 = 0.01;
 /// A face that slopes by more than 45 degrees is too steep to walk on.
 const WALKABLE_COSINE: f64 = std::f64::consts::FRAC_1_SQRT_2;
 
+/// Faces this close are copies of one, as when every level of detail of a wall is exported.
+pub const COPY_M: f64 = 0.02;
+
+/// Among more scenes than this, each segment finds its own through the index.
+const MOST_BATCHED_SCENES: usize = 4;
+
 pub struct PlacedScenes {
-    pub(super) instances: Vec<Instance>,
+    /// Largest first, in an order that depends neither on the request's nor on its origin.
+    instances: SpatialIndex<Instance>,
+    has_glass: bool,
     pub boxes: PerWorld<PlacedBox>,
     pub volumes: PerWorld<PlacedVolume>,
-    cache: SceneCache,
-    cache_bytes: u64,
-}
-
-pub(super) struct Instance {
-    pub built: Arc<BuiltScene>,
-    /// Where the scene's centre is in the world.
-    pub centre: Vec3,
-    /// The turn and scale, unless there is neither.
-    pub pose: Option<(Axes, f64)>,
+    pub cache: SceneCache,
 }
 
 /// An opaque triangle of one of the scenes.
@@ -97,70 +97,152 @@ impl PlacedScenes {
                 },
             )
         });
-        let instances = cache.resolve(placed, frame, limits)?.into_iter().zip(placed);
+        let mut instances = Vec::with_capacity(placed.len());
+        for (built, placed) in cache.resolve(placed, frame, limits)?.iter().zip(placed) {
+            instances.extend(Instance::each_part(built, placed, frame));
+        }
+        instances.sort_by(Instance::precedence);
         Ok(Self {
-            instances: instances
-                .map(|(built, placed)| Instance::new(built, placed, frame))
-                .collect(),
             boxes: PerWorld::new(boxes, |placed_box| placed_box.shape.bounds()),
             volumes: PerWorld::new(volumes, |volume| volume.shape.bounds()),
-            cache: cache.clone(),
-            cache_bytes: limits.cache_bytes,
+            ..Self::of(instances, cache)
         })
     }
 
-    /// What `build` makes of these scenes, as they are placed, and of `inputs`. The cache keeps
-    /// the latest under each name.
-    pub fn derived<T: Derived>(
+    fn of(instances: Vec<Instance>, cache: &SceneCache) -> Self {
+        Self {
+            has_glass: instances.iter().any(|it| !it.part.transparent.is_empty()),
+            instances: SpatialIndex::new(instances, |it| it.bounds),
+            boxes: PerWorld::new([], |_| Bounds::EMPTY),
+            volumes: PerWorld::new([], |_| Bounds::EMPTY),
+            cache: cache.clone(),
+        }
+    }
+
+    /// Just the scenes that have triangles within `bounds`, in a frame whose origin is `offset`
+    /// from where the instance `anchor` is placed. They are the same wherever that is.
+    pub fn excerpt(&self, anchor: usize, offset: Vec3, bounds: &Bounds) -> Self {
+        let anchor = &self.instances()[anchor];
+        let mut near = self.indices_near(&bounds.shifted(anchor.position + offset).grown(1.0));
+        near.sort_unstable();
+        let moved = near.into_iter().map(|it| self.instances()[it].seen_from(anchor, offset));
+        Self::of(moved.filter(|it| it.reaches_into(bounds)).collect(), &self.cache)
+    }
+
+    /// Stands for the scenes as they are placed.
+    pub fn key(&self) -> Key {
+        self.instances().iter().fold(Key::named("scenes"), |key, it| it.add_to(key)).finish()
+    }
+
+    pub fn instances(&self) -> &[Instance] {
+        self.instances.items()
+    }
+
+    /// Of the instances whose bounds touch `bounds`.
+    pub fn indices_near(&self, bounds: &Bounds) -> Vec<usize> {
+        let near = self.instances_where(|it| it.touches(bounds));
+        near.filter(|(_, it)| it.bounds.touches(bounds)).map(|(index, _)| index).collect()
+    }
+
+    /// At least the instances whose bounds are `wanted`, with their indices.
+    #[inline]
+    pub(super) fn instances_where(
         &self,
-        name: &str,
-        inputs: Vec<f64>,
-        build: impl FnOnce() -> T,
-    ) -> Arc<T> {
-        let digests = self.instances.iter().map(|scene| scene.built.summary.digest.as_str());
-        let key = digests.chain([name]).collect::<Vec<_>>().join(" ");
-        let poses = self.instances.iter().flat_map(|scene| {
-            let (axes, scale) = scene.pose.unwrap_or((Axes::WORLD, 0.0));
-            [scene.centre, axes.forward, axes.up]
-                .map(<[f64; 3]>::from)
-                .into_iter()
-                .flatten()
-                .chain([scale])
-        });
-        self.cache.derived(key, poses.chain(inputs).collect(), self.cache_bytes, build)
+        wanted: impl Fn(&Bounds) -> bool + Copy,
+    ) -> impl Iterator<Item = (usize, &Instance)> {
+        let all = self.instances();
+        let (mut only, mut near) =
+            ((all.len() == 1).then_some(0), self.instances.indices_where(wanted));
+        std::iter::from_fn(
+            #[inline(always)]
+            move || {
+                let index = match all {
+                    [_] => only.take(),
+                    _ => near.find(|&index| wanted(&all[index].bounds)),
+                }?;
+                Some((index, &all[index]))
+            },
+        )
+    }
+
+    #[inline]
+    pub(super) fn instances_along(&self, segment: &Segment) -> impl Iterator<Item = &Instance> {
+        let segment = *segment;
+        self.instances_where(move |it| is_along(it, &segment)).map(|(_, instance)| instance)
+    }
+
+    #[inline]
+    fn instances_across(&self, packet: &Packet) -> impl Iterator<Item = (usize, &Instance)> {
+        self.instances_where(move |it: &Bounds| {
+            let Packet { eye, centre, half_axes: [a, b, c] } = *packet;
+            let (line, reach) = (Segment { from: eye, to: centre }, a.abs() + b.abs() + c.abs());
+            it.touches(&Bounds::around(centre, reach).union(&Bounds { low: eye, high: eye }))
+                && Bounds { low: it.low - reach, high: it.high + reach }.clip(&line).is_some()
+        })
     }
 
     /// Whether an opaque triangle is in the way.
     #[inline]
     pub fn scene_blocks(&self, segment: &Segment) -> bool {
-        self.instances.iter().any(|scene| scene.built.opaque.blocks(&scene.local(segment)))
+        self.instances_along(segment).any(|scene| scene.part.opaque.blocks(&scene.local(segment)))
     }
 
-    /// Against the opaque triangles. There is a last blocker only where one scene blocks all.
+    /// A bit for each of some numbered segments that [`Self::scene_blocks`]. It is quickest where
+    /// they run close together.
+    #[inline]
+    pub fn scene_blocks_bundle(&self, segments: impl Iterator<Item = (usize, Segment)>) -> u64 {
+        let mut likely = None;
+        segments.fold(0, |blocked, (number, segment)| {
+            let blocks =
+                |it: &Instance| it.part.opaque.blocks_again(&it.local(&segment), &mut likely);
+            blocked | u64::from(self.instances_along(&segment).any(blocks)) << number
+        })
+    }
+
+    /// A bit for each of at most [`BATCH_RAYS`] segments that [`Self::scene_blocks`].
+    pub fn scene_blocks_each(&self, segments: &[Segment], batch: &mut RayBatch) -> u64 {
+        debug_assert!(segments.len() <= BATCH_RAYS);
+        let (scenes, numbered) = (self.instances(), || segments.iter().enumerate());
+        if scenes.len() > MOST_BATCHED_SCENES {
+            return numbered()
+                .fold(0, |bits, (n, it)| bits | u64::from(self.scene_blocks(it)) << n);
+        }
+        scenes.iter().fold(0, |blocked, scene| {
+            let open = numbered().filter(|&(n, it)| {
+                scenes.len() == 1 || blocked >> n & 1 == 0 && is_along(&scene.bounds, it)
+            });
+            blocked | scene.part.opaque.blocks_each(open.map(|(n, it)| (n, scene.local(it))), batch)
+        })
+    }
+
+    /// Against the opaque triangles.
     #[inline]
     pub fn trace_packet(
         &self,
         packet: &Packet,
-        offsets: &dyn Fn() -> TargetOffsets,
+        pattern: &dyn Fn() -> RayPattern,
     ) -> PacketHit<SceneTriangle> {
         let mut blocked = 0;
-        for (index, scene) in self.instances.iter().enumerate() {
-            let hit = scene.built.opaque.trace_packet(&scene.local_packet(packet), offsets);
+        for (index, scene) in self.instances_across(packet) {
+            let hit = scene.part.opaque.trace_packet(&scene.local_packet(packet), pattern);
             blocked |= hit.blocked;
-            if let Some(triangle) = hit.last_blocker {
+            if let Some(triangle) = hit.cover {
                 return PacketHit {
                     blocked,
-                    last_blocker: Some(SceneTriangle { scene: index, triangle }),
+                    cover: Some(SceneTriangle { scene: index, triangle }),
                 };
             }
+            if blocked == ALL_RAYS {
+                break;
+            }
         }
-        PacketHit { blocked, last_blocker: None }
+        PacketHit { blocked, cover: None }
     }
 
     pub fn occluder(&self, hit: SceneTriangle, eye: Vec3) -> Occluder {
-        let scene = &self.instances[hit.scene];
+        let scene = &self.instances()[hit.scene];
         let eye = scene.local_point(eye);
-        let occluder = scene.built.opaque.occluder(hit.triangle, eye);
+        let occluder = scene.part.opaque.occluder(hit.triangle, eye);
         let Some((axes, scale)) = scene.pose else { return occluder };
         let global = |offset: Vec3| axes.global(offset) * scale;
         Occluder {
@@ -169,20 +251,24 @@ impl PlacedScenes {
         }
     }
 
+    pub fn has_glass(&self) -> bool {
+        self.has_glass
+    }
+
     /// Whether a transparent triangle is across any line of `packet`.
-    pub fn may_cross_glass(&self, packet: &Packet, offsets: &dyn Fn() -> TargetOffsets) -> bool {
-        let mut glazed = self.instances.iter().filter(|scene| !scene.built.transparent.is_empty());
-        glazed.any(|it| {
-            it.built.transparent.trace_packet(&it.local_packet(packet), offsets).blocked != 0
-        })
+    pub fn may_cross_glass(&self, packet: &Packet, pattern: &dyn Fn() -> RayPattern) -> bool {
+        self.has_glass
+            && self.instances_across(packet).any(|(_, it)| {
+                it.part.transparent.trace_packet(&it.local_packet(packet), pattern).blocked != 0
+            })
     }
 
     /// How far `segment` gets before a face that is too steep to walk on. Glass counts; air does not.
     pub fn walkable_share(&self, segment: &Segment) -> f64 {
         let mut share = 1.0f64;
-        for scene in &self.instances {
+        for scene in self.instances_along(segment) {
             let up = scene.pose.map_or(Vec3::z(), |(axes, _)| axes.local(Vec3::z()));
-            for triangles in [&scene.built.opaque, &scene.built.transparent] {
+            for triangles in [&scene.part.opaque, &scene.part.transparent] {
                 triangles.each_hit(&scene.local(segment), |hit| {
                     let solid = scene.built.surfaces[usize::from(hit.material)].transparency < 1.0;
                     if solid && hit.normal.dot(&up).abs() < WALKABLE_COSINE {
@@ -199,10 +285,13 @@ impl PlacedScenes {
     /// Faces are paired by material and distance, never by winding, which real levels get wrong.
     pub fn walls<'a>(&'a self, segment: &Segment, faces: Faces, walls: &mut Vec<WallCrossing<'a>>) {
         walls.clear();
-        for scene in &self.instances {
-            scene.cross(&scene.built.transparent, segment, walls);
+        if faces == Faces::Transparent && !self.has_glass {
+            return;
+        }
+        for scene in self.instances_along(segment) {
+            scene.cross(&scene.part.transparent, segment, walls);
             if faces == Faces::All {
-                scene.cross(&scene.built.opaque, segment, walls);
+                scene.cross(&scene.part.opaque, segment, walls);
             }
         }
         if walls.len() < 2 {
@@ -211,7 +300,9 @@ impl PlacedScenes {
         let passed = |crossing: &WallCrossing| crossing.surface.transmission.iter().sum::<f64>();
         walls.sort_by(|a, b| a.distance_m.total_cmp(&b.distance_m));
         walls.dedup_by(|later, kept| {
-            let same = later.distance_m - kept.distance_m < SAME_FACE_M;
+            let gap_m = later.distance_m - kept.distance_m;
+            let is_copy = later.surface == kept.surface && gap_m * later.cosine < COPY_M;
+            let same = gap_m < SAME_FACE_M || is_copy;
             if same && passed(later) < passed(kept) {
                 kept.surface = later.surface;
             }
@@ -233,34 +324,12 @@ impl PlacedScenes {
     }
 }
 
+#[inline]
+fn is_along(bounds: &Bounds, segment: &Segment) -> bool {
+    bounds.touches(&Bounds::of_segment(segment)) && bounds.clip(segment).is_some()
+}
+
 impl Instance {
-    fn new(built: Arc<BuiltScene>, placed: &PlacedScene, frame: Frame) -> Self {
-        let axes = frame.axes_in(placed.forward, placed.up);
-        let posed = placed.forward.is_some() || placed.up.is_some() || placed.scale != 1.0;
-        let centre = frame.vector_in(placed.position) + axes.global(built.centre) * placed.scale;
-        Self { built, centre, pose: posed.then_some((axes, placed.scale)) }
-    }
-
-    #[inline]
-    pub fn local_point(&self, point: Vec3) -> Vec3 {
-        let offset = point - self.centre;
-        self.pose.as_ref().map_or(offset, |(axes, scale)| axes.local(offset) / *scale)
-    }
-
-    #[inline]
-    pub fn local(&self, segment: &Segment) -> Segment {
-        Segment { from: self.local_point(segment.from), to: self.local_point(segment.to) }
-    }
-
-    #[inline]
-    fn local_packet(&self, packet: &Packet) -> Packet {
-        let (eye, centre) = (self.local_point(packet.eye), self.local_point(packet.centre));
-        let half_axes = self.pose.as_ref().map_or(packet.half_axes, |(axes, scale)| {
-            packet.half_axes.map(|it| axes.local(it) / *scale)
-        });
-        Packet { eye, centre, half_axes }
-    }
-
     fn cross<'a>(
         &'a self,
         triangles: &Bvh,

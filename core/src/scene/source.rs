@@ -2,19 +2,20 @@
 
 use std::collections::BTreeSet;
 
-use wildmatch::WildMatch;
-
+use super::heightmap::Heightmap;
+use super::rules::{MaterialRule, RuleMatcher};
+use super::see_through::SeeThrough;
 use crate::base::error::{Result, Within, invalid};
 use crate::base::limits::{Limits, check_limit};
 use crate::base::reflect::{Record, choice, record};
-use crate::base::validate::{between, each, text, up_to, valid, vector};
-use crate::formats::gltf::buffer_names;
-use crate::formats::{Buffer, Tag, UNTAGGED, read_level_file};
+use crate::base::validate::{between, each, up_to, valid, vector};
+use crate::formats::{Buffer, UNTAGGED, buffer_names, read_level_file};
 use crate::geometry::{Bounds, Vec3};
 use crate::world::{Frame, Material, Surface};
 
 const MOST_MATERIALS: usize = 1024;
-const MOST_NAMES_LISTED: usize = 1000;
+const EMPTY: &str =
+    "the scene is empty, and blocks nothing: its file or its arrays hold no triangles";
 
 choice! {
     /// Which axis of a file points up.
@@ -27,18 +28,7 @@ choice! {
 }
 
 record! {
-    /// Gives a material to the parts of a file that have a certain name.
-    pub struct MaterialRule {
-        /// Matches the name of a material, mesh, node, object or group, in any letter case.
-        /// `*` and `?` are wildcards.
-        pattern: String => text;
-        /// What those parts are made of.
-        material: Material => valid;
-    }
-}
-
-record! {
-    /// Triangles, or a level file.
+    /// Triangles, a level file, or a heightmap.
     pub struct SceneSource {
         /// In the request's frame.
         vertices: Vec<[f64; 3]> => each(vector);
@@ -60,15 +50,19 @@ record! {
         rules: Vec<MaterialRule> => up_to(MOST_MATERIALS, valid);
         /// The material of everything else.
         material: Material => valid;
+        /// Terrain of `material`, in place of triangles or a file.
+        heightmap: Heightmap => valid;
     }
 }
 
+#[derive(Default)]
 pub struct Mesh {
     /// Corners, and an index into `surfaces`.
     pub triangles: Vec<([Vec3; 3], u16)>,
     pub surfaces: Vec<Surface>,
     pub names: BTreeSet<String>,
     pub unmatched: Vec<String>,
+    pub warnings: Vec<String>,
 }
 
 impl SceneSource {
@@ -78,20 +72,27 @@ impl SceneSource {
     }
 
     pub(super) fn read(&self, frame: Frame, limits: &Limits) -> Result<Mesh> {
-        check_limit!(limits, triangles, self.triangles.len())?;
+        check_limit!(limits, triangles, self.triangles.len().max(self.heightmap.triangle_count()))?;
         check_limit!(
             limits,
             file_bytes,
             self.file.len() + self.buffers.iter().map(|buffer| buffer.data.len()).sum::<usize>()
         )?;
         self.validate()?;
-        if self.file.is_empty() {
-            return self.read_triangles(frame);
+        let has_triangles = !self.vertices.is_empty() || !self.triangles.is_empty();
+        let mut mesh = match (has_triangles, !self.file.is_empty(), self.heightmap.is_given()) {
+            (_, false, false) => self.read_triangles(frame),
+            (false, true, false) => self.read_file(frame, limits).within("file"),
+            (false, false, true) => self.read_heightmap(frame).within("heightmap"),
+            (true, true, false) => {
+                Err(invalid("give a file or triangles, not both")).within("file")
+            }
+            _ => Err(invalid("cannot be given with a file or triangles")).within("heightmap"),
+        }?;
+        if mesh.triangles.is_empty() {
+            mesh.warnings.push(EMPTY.to_owned());
         }
-        if !self.vertices.is_empty() || !self.triangles.is_empty() {
-            return Err(invalid("give a file or triangles, not both")).within("file");
-        }
-        self.read_file(frame, limits).within("file")
+        Ok(mesh)
     }
 
     /// Those of `materials`, then the default.
@@ -132,53 +133,45 @@ impl SceneSource {
         Ok(Mesh {
             triangles: self.triangles.iter().enumerate().map(triangle).collect::<Result<_>>()?,
             surfaces: self.surfaces(self.materials.iter())?,
-            names: BTreeSet::new(),
-            unmatched: self.rules.iter().map(|rule| rule.pattern.clone()).collect(),
+            unmatched: RuleMatcher::new(&self.rules).unmatched(),
+            ..Mesh::default()
+        })
+    }
+
+    fn read_heightmap(&self, frame: Frame) -> Result<Mesh> {
+        Ok(Mesh {
+            triangles: self.heightmap.triangles(frame)?.map(|corners| (corners, 0)).collect(),
+            surfaces: vec![self.material.surface()?],
+            unmatched: RuleMatcher::new(&self.rules).unmatched(),
+            ..Mesh::default()
         })
     }
 
     fn read_file(&self, frame: Frame, limits: &Limits) -> Result<Mesh> {
-        let mut patterns: Vec<_> = self
-            .rules
-            .iter()
-            .map(|rule| (WildMatch::new_case_insensitive(&rule.pattern), false))
-            .collect();
-        let mut names = BTreeSet::new();
-        let mut first_rule_for = |name: &str| {
-            if !name.is_empty() && names.insert(name.to_owned()) && names.len() > MOST_NAMES_LISTED
-            {
-                names.pop_last();
-            }
-            let mut first = UNTAGGED;
-            for (rule, (pattern, matched)) in patterns.iter_mut().enumerate() {
-                if pattern.matches(name) {
-                    (first, *matched) = (first.min(rule as Tag), true);
-                }
-            }
-            first
-        };
         let imported = |[x, y, z]: [f64; 3]| {
             let point = if self.up == UpAxis::Z { [x, z, -y] } else { [x, y, z] }
                 .map(|part| part * self.scale);
             vector(&point).within("vertex").map(|()| frame.gltf_point_in(point))
         };
-        let triangles = read_level_file(&self.file, &self.buffers, &mut first_rule_for, limits)?
-            .into_iter()
-            .map(|triangle| {
-                let [a, b, c] = triangle.corners.map(imported);
-                Ok(([a?, b?, c?], triangle.tag.min(self.rules.len() as Tag)))
-            });
+        let mut rules = RuleMatcher::new(&self.rules);
+        let mut first_rule_for = |name: &str| rules.first_rule_for(name);
+        let level = read_level_file(&self.file, &self.buffers, &mut first_rule_for, limits)?;
+        let surfaces = self.surfaces(self.rules.iter().map(|rule| &rule.material))?;
+        let mut unruled = SeeThrough::new(&level.finishes, surfaces);
+        let triangles = level.triangles.into_iter().map(|triangle| {
+            let [a, b, c] = triangle.corners.map(imported);
+            let surface = match triangle.tag {
+                UNTAGGED => unruled.surface_for(triangle.finish),
+                rule => rule,
+            };
+            Ok(([a?, b?, c?], surface))
+        });
         Ok(Mesh {
             triangles: triangles.collect::<Result<_>>()?,
-            surfaces: self.surfaces(self.rules.iter().map(|rule| &rule.material))?,
-            names,
-            unmatched: self
-                .rules
-                .iter()
-                .zip(patterns)
-                .filter(|(_, (_, matched))| !matched)
-                .map(|(rule, _)| rule.pattern.clone())
-                .collect(),
+            warnings: unruled.warnings(),
+            surfaces: unruled.surfaces,
+            unmatched: rules.unmatched(),
+            names: rules.names,
         })
     }
 }

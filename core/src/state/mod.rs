@@ -3,6 +3,8 @@
 mod check;
 mod edit;
 mod envelope;
+mod expansion;
+mod migrate;
 pub mod saved;
 
 pub use edit::{EditStateRequest, EditStateResponse, edit_state};

@@ -3,15 +3,17 @@
 use super::api::{SeeRequest, SeeResponse};
 use super::culling::{Candidate, Candidates};
 use super::eye::Eye;
-use super::occluders::OccluderSet;
-use super::pair::{Look, SightPair};
+use super::pair::{Look, PairScratch, SightPair};
+use super::row_forecast::check_forecast;
 use super::view::{View, ViewRequest, Viewpoint};
 use crate::base::error::Result;
+use crate::base::forecast::LateLimit;
 use crate::base::limits::check_limit;
 use crate::base::reflect::Record;
 use crate::base::validate::sorted_by_unique;
 use crate::context::Context;
 use crate::math::random::{Draws, Purpose};
+use crate::runtime::scouting::Scouting;
 
 /// With this luck, a thing is seen exactly from its threshold on.
 const EVEN_LUCK: f64 = 0.5;
@@ -29,32 +31,42 @@ pub fn see(request: &SeeRequest, context: &Context) -> Result<SeeResponse> {
     let agents = sorted_by_unique(&request.agents, "agents", "id", |agent| agent.id)?;
     let scenes = context.place_scenes(frame, &request.scenes, environment)?;
     let view = View::new(
-        &ViewRequest { frame, entities, environment, exposures },
+        &ViewRequest { frame, entities, environment, exposures, flashes: None },
         &agents,
         &scenes,
         context,
     )?;
     let pairs = view.proxies.pairs_with(&agents, &context.limits)?;
     check_limit!(context.limits, rows, if explain { pairs } else { 0 })?;
-    let sightings =
-        context.agent_rows(&agents, pairs, |index, scratch: &mut SightScratch, rows| {
+    let luck = |agent, entity| luck(seed, agent, entity);
+    check_forecast(&view, &agents, pairs, frame, &luck, LateLimit::rows(context.limits.rows))?;
+    let sightings = context.agent_rows(
+        &agents,
+        pairs,
+        Scouting::None,
+        |index, scratch: &mut SightScratch, rows| {
             let agent = agents[index];
-            let eye = Eye::new(agent, frame);
+            let eye = Eye::new(agent, frame, &scenes);
             each_look(
                 Viewpoint { view: &view, eye: &eye },
                 explain,
-                &|entity| luck(seed, agent.id, entity),
+                &|entity| luck(agent.id, entity),
                 scratch,
                 &mut |look| rows.push(look.row(&eye, frame)),
             );
-        })?;
+        },
+    )?;
     Ok(SeeResponse { sightings })
 }
 
 #[derive(Default)]
 pub struct SightScratch<'a> {
     candidates: Candidates,
-    occluders: OccluderSet<'a>,
+    pair: PairScratch<'a>,
+    /// The pairs for which lines were traced, and those lines, summed until the caller resets them.
+    /// Rays of light are left out, so that neither count depends on a cache or on who looked first.
+    pub traced_pairs: u64,
+    pub rays: u64,
 }
 
 /// Reports what the eye sees, or with `explain` every target, in the order of their ids.
@@ -66,16 +78,19 @@ pub fn each_look<'a>(
     report: &mut dyn FnMut(Look<'a>),
 ) {
     let Viewpoint { view, eye } = viewpoint;
-    let SightScratch { candidates, occluders } = scratch;
+    let SightScratch { candidates, pair: scratch, traced_pairs, rays } = scratch;
     if explain {
         candidates.take_all(view, eye);
     } else {
-        candidates.take_likely(view, eye, luck);
+        candidates.take_likely(view, eye, luck, &mut scratch.work);
     }
     for &Candidate { index, blocked } in &candidates.entries {
         let pair = SightPair::new(view, eye, &view.targets[index as usize]);
-        if let Some(look) = pair.look(blocked, explain, luck, occluders) {
+        if let Some(look) = pair.look(blocked, explain, luck, scratch) {
             report(look);
         }
     }
+    let work = std::mem::take(&mut scratch.work);
+    *traced_pairs += work.pairs;
+    *rays += work.lines;
 }

@@ -1,8 +1,9 @@
 //! Finds the few targets that an eye may see, among all those near it.
 //!
 //! Range and the field of view cull first. The rest are traced nearest first, and each face that
-//! hides one target is then used to cull all the others behind it.
+//! wholly hides one target is then used to cull all the others behind it.
 
+use super::exposure::SightWork;
 use super::eye::Eye;
 use super::pair::SightPair;
 use super::target::NEVER_HIDDEN;
@@ -42,7 +43,13 @@ impl Candidates {
     }
 
     /// Leaves out only targets that are sure to go unseen.
-    pub fn take_likely(&mut self, view: &View, eye: &Eye, luck: &dyn Fn(i64) -> f64) {
+    pub fn take_likely(
+        &mut self,
+        view: &View,
+        eye: &Eye,
+        luck: &dyn Fn(i64) -> f64,
+        work: &mut SightWork,
+    ) {
         let (proxies, range_m) = (view.proxies.get(eye.agent.world), eye.range_m + ROUNDING_M);
         self.entries.clear();
         let may_count = |bounds: &Bounds| {
@@ -62,16 +69,22 @@ impl Candidates {
             self.indices[self.batch.len() % BATCH_SIZE] = proxy.index;
             self.batch.offer(offset, half_size_m, is_near | is_ahead);
             if self.batch.len() == BATCH_SIZE {
-                self.cull_batch(view, eye, luck);
+                self.cull_batch(view, eye, luck, work);
             }
         });
-        self.cull_batch(view, eye, luck);
+        self.cull_batch(view, eye, luck, work);
         self.entries.sort_unstable_by_key(|entry| entry.index);
     }
 
     /// Empties the batch.
     #[inline(never)]
-    fn cull_batch(&mut self, view: &View, eye: &Eye, luck: &dyn Fn(i64) -> f64) {
+    fn cull_batch(
+        &mut self,
+        view: &View,
+        eye: &Eye,
+        luck: &dyn Fn(i64) -> f64,
+        work: &mut SightWork,
+    ) {
         self.batch.close();
         while let Some(nearest) = self.batch.take_nearest() {
             let index = self.indices[nearest];
@@ -79,10 +92,11 @@ impl Candidates {
             if !pair.depends_on_scenes_alone() {
                 self.entries.push(Candidate { index, blocked: None });
             } else if !pair.is_hopeless(luck) {
-                match pair.lines().trace_packet(view.scenes) {
-                    PacketHit { blocked: ALL_RAYS, last_blocker: Some(triangle) } => {
+                match pair.lines().trace_scenes(view.scenes, work) {
+                    PacketHit { cover: Some(triangle), .. } => {
                         self.batch.drop_behind(view.scenes.occluder(triangle, eye.position));
                     }
+                    PacketHit { blocked: ALL_RAYS, .. } => {}
                     PacketHit { blocked, .. } => {
                         self.entries.push(Candidate { index, blocked: Some(blocked) })
                     }

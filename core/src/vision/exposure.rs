@@ -2,8 +2,10 @@
 //!
 //! The constants are Limen's own.
 
+use std::ops::Range;
+
 use super::occluders::{Blocker, OccluderSet, Passage};
-use crate::geometry::bvh::{ALL_RAYS, PACKET_RAYS, Packet, PacketHit, TARGET_INSET, TargetOffsets};
+use crate::geometry::bvh::{ALL_RAYS, PACKET_RAYS, Packet, PacketHit, RayPattern};
 use crate::geometry::{Cuboid, Segment, Vec3};
 use crate::scene::{PlacedScenes, SceneTriangle};
 
@@ -67,36 +69,18 @@ impl Exposure {
 
 /// A billboard through the middle of a body that covers its silhouette, as the way across it and the
 /// way up. Being inside the body, its points do not poke through a wall that it leans on.
-struct Billboard([[f32; 2]; 3]);
-
-impl Billboard {
-    fn new(body: &Cuboid, eye: Vec3) -> Self {
-        // In these units the body is a cube, and shares of area are the same as in the world.
-        let view = body.local(eye).component_div(&body.half_size);
-        let (horizontal, whole) = (view.xy().norm(), view.norm());
-        let view = if whole > 0.0 { view * whole.recip() } else { Vec3::x() };
-        let is_horizontal = horizontal > 1e-9 * whole;
-        let across =
-            if is_horizontal { Vec3::z().cross(&view) * (whole / horizontal) } else { Vec3::y() };
-        let up = view.cross(&across);
-        // Leans out to the corners that bound the silhouette, without a jump when seen square on.
-        let lean = |part: f64| (LEAN_RATE * part as f32).clamp(-1.0, 1.0);
-        Self([0, 1, 2].map(|axis| [lean(across[axis]), lean(up[axis])]))
-    }
-
-    #[inline(always)]
-    fn offset(&self, axis: usize, line: usize) -> f32 {
-        let [across, up] = self.0[axis];
-        (across * SAMPLES[0][line] + up * SAMPLES[1][line]).clamp(-TARGET_INSET, TARGET_INSET)
-    }
-
-    fn offsets(&self) -> TargetOffsets {
-        let mut offsets = [[0.0; PACKET_RAYS]; 3];
-        for (axis, offsets) in offsets.iter_mut().enumerate() {
-            (0..PACKET_RAYS).for_each(|line| offsets[line] = self.offset(axis, line));
-        }
-        offsets
-    }
+fn billboard(body: &Cuboid, eye: Vec3) -> [[f32; 2]; 3] {
+    // In these units the body is a cube, and shares of area are the same as in the world.
+    let view = body.local(eye).component_div(&body.half_size);
+    let (horizontal, whole) = (view.xy().norm(), view.norm());
+    let view = if whole > 0.0 { view * whole.recip() } else { Vec3::x() };
+    let is_horizontal = horizontal > 1e-9 * whole;
+    let across =
+        if is_horizontal { Vec3::z().cross(&view) * (whole / horizontal) } else { Vec3::y() };
+    let up = view.cross(&across);
+    // Leans out to the corners that bound the silhouette, without a jump when seen square on.
+    let lean = |part: f64| (LEAN_RATE * part as f32).clamp(-1.0, 1.0);
+    [0, 1, 2].map(|axis| [lean(across[axis]), lean(up[axis])])
 }
 
 /// The numbers of the bits that are set.
@@ -113,6 +97,18 @@ fn weight(lines: u64) -> f64 {
         + f64::from((lines & !ALL_PROBES).count_ones())
 }
 
+/// `passed` is the weighted sum over the lines that are `open`.
+fn mean_transmission(passed: f64, open: u64) -> f64 {
+    if open == 0 { 0.0 } else { (passed / weight(open)).min(1.0) }
+}
+
+/// What has been traced. A line counts once, however many kinds of thing it is tested against.
+#[derive(Default)]
+pub struct SightWork {
+    pub pairs: u64,
+    pub lines: u64,
+}
+
 /// One eye's lines to one body.
 pub struct SightLines<'a> {
     pub eye: Vec3,
@@ -122,12 +118,12 @@ pub struct SightLines<'a> {
 }
 
 impl SightLines<'_> {
-    fn offsets(&self) -> TargetOffsets {
-        Billboard::new(self.body, self.eye).offsets()
+    fn pattern(&self) -> RayPattern {
+        RayPattern { samples: &SAMPLES, billboard: billboard(self.body, self.eye) }
     }
 
-    fn point(&self, billboard: &Billboard, line: usize) -> Vec3 {
-        let inside = Vec3::from([0, 1, 2].map(|axis| f64::from(billboard.offset(axis, line))));
+    fn point(&self, pattern: &RayPattern, line: usize) -> Vec3 {
+        let inside = Vec3::from([0, 1, 2].map(|axis| f64::from(pattern.offset(axis, line))));
         self.body.centre + self.body.axes.global(inside.component_mul(&self.body.half_size))
     }
 
@@ -140,45 +136,72 @@ impl SightLines<'_> {
         }
     }
 
-    /// See [`PlacedScenes::blocked`].
-    #[inline]
-    pub fn trace_packet(&self, scenes: &PlacedScenes) -> PacketHit<SceneTriangle> {
-        if self.stop_at_surface {
-            PacketHit::CLEAR
-        } else {
-            scenes.trace_packet(&self.packet(), &|| self.offsets())
+    fn segment(&self, pattern: &RayPattern, line: usize) -> Segment {
+        let segment = Segment { from: self.eye, to: self.point(pattern, line) };
+        match self.stop_at_surface {
+            true => Segment { to: self.body.approach(&segment), ..segment },
+            false => segment,
         }
+    }
+
+    /// A bit for each of `lines` that the scenes block.
+    fn trace_singly(
+        &self,
+        lines: Range<usize>,
+        scenes: &PlacedScenes,
+        work: &mut SightWork,
+    ) -> u64 {
+        let pattern = self.pattern();
+        work.lines += lines.len() as u64;
+        scenes.scene_blocks_bundle(lines.map(|line| (line, self.segment(&pattern, line))))
+    }
+
+    /// The lines that the scenes block. Those that stop at the surface make no packet, so only their
+    /// probes are traced, which stand for all if they are all blocked.
+    #[inline]
+    pub fn trace_scenes(
+        &self,
+        scenes: &PlacedScenes,
+        work: &mut SightWork,
+    ) -> PacketHit<SceneTriangle> {
+        work.pairs += 1;
+        if self.stop_at_surface {
+            let blocked = self.trace_singly(0..PROBES.len(), scenes, work);
+            let blocked = if blocked == ALL_PROBES { ALL_RAYS } else { blocked };
+            return PacketHit { blocked, cover: None };
+        }
+        work.lines += PACKET_RAYS as u64;
+        scenes.trace_packet(&self.packet(), &|| self.pattern())
     }
 
     /// Adds all else that hides or dims to the rays that the scenes have `blocked`. That takes single lines, so the
     /// lattice is used only where the probes disagree.
     pub fn measure<'a>(
         &self,
-        blocked: u64,
+        mut blocked: u64,
         scenes: &'a PlacedScenes,
         occluders: &mut OccluderSet<'a>,
+        work: &mut SightWork,
     ) -> Exposure {
-        let is_even = blocked == 0 || blocked == ALL_RAYS;
+        let is_even = self.stop_at_surface || blocked == 0 || blocked == ALL_RAYS;
         if !self.stop_at_surface
-            && occluders.is_empty()
-            && !scenes.may_cross_glass(&self.packet(), &|| self.offsets())
+            && !occluders.has_neighbours()
+            && !scenes.may_cross_glass(&self.packet(), &|| self.pattern())
         {
             return match is_even {
                 true => Exposure::given(f64::from(blocked == 0), self.body),
                 false => self.showing(ALL_RAYS & !blocked, ALL_RAYS),
             };
         }
-        let billboard = Billboard::new(self.body, self.eye);
-        let mut passage = |line: usize| {
-            let mut segment = Segment { from: self.eye, to: self.point(&billboard, line) };
-            if self.stop_at_surface {
-                segment.to = self.body.approach(&segment);
-            }
-            let is_blocked = blocked >> line & 1 == 1;
-            occluders.trace(scenes, &segment, (!self.stop_at_surface).then_some(is_blocked))
+        if !self.stop_at_surface && occluders.is_empty() && !scenes.has_glass() {
+            return self.past_scenes_alone(blocked);
+        }
+        let pattern = self.pattern();
+        let mut passage = |line: usize, blocked: u64| {
+            occluders.trace(scenes, &self.segment(&pattern, line), blocked >> line & 1 == 1)
         };
         let mut passages = [Passage::Blocked(Blocker::Scene); PACKET_RAYS];
-        (0..PROBES.len()).for_each(|line| passages[line] = passage(line));
+        (0..PROBES.len()).for_each(|line| passages[line] = passage(line, blocked));
         let agrees = |other: &Passage| match (passages[0], *other) {
             (Passage::Blocked(_), Passage::Blocked(_)) => true,
             (Passage::Open { transmission: a, .. }, Passage::Open { transmission: b, .. }) => {
@@ -192,8 +215,25 @@ impl SightLines<'_> {
                 ..self.summarise(&passages[..PROBES.len()])
             };
         }
-        (PROBES.len()..PACKET_RAYS).for_each(|line| passages[line] = passage(line));
+        if self.stop_at_surface {
+            blocked |= self.trace_singly(PROBES.len()..PACKET_RAYS, scenes, work);
+        }
+        (PROBES.len()..PACKET_RAYS).for_each(|line| passages[line] = passage(line, blocked));
         self.summarise(&passages)
+    }
+
+    /// What single lines would give, to the last bit, where they could meet nothing but the scenes.
+    fn past_scenes_alone(&self, blocked: u64) -> Exposure {
+        let is_even = blocked == 0 || blocked == ALL_RAYS;
+        let traced = if is_even { ALL_PROBES } else { ALL_RAYS };
+        let open = traced & !blocked;
+        let passed = each_line(open).fold(0.0, |sum, line| sum + weight(1 << line));
+        let shown = match is_even {
+            true => Exposure::given(f64::from(blocked == 0), self.body),
+            false => self.showing(open, traced),
+        };
+        let blocker = (blocked != 0).then_some(Blocker::Scene);
+        Exposure { transmission: mean_transmission(passed, open), blocker, ..shown }
     }
 
     fn summarise(&self, passages: &[Passage]) -> Exposure {
@@ -208,7 +248,7 @@ impl SightLines<'_> {
                 }
             }
         }
-        let transmission = if open == 0 { 0.0 } else { (passed / weight(open)).min(1.0) };
+        let transmission = mean_transmission(passed, open);
         let showing = self.showing(open, (1 << passages.len()) - 1);
         Exposure { transmission, blocker: hider, dimmer: fader, ..showing }
     }
@@ -227,8 +267,7 @@ impl SightLines<'_> {
             u64::from(gap.to_bits()) << 8 | line as u64
         };
         if let Some(nearest) = each_line(open).map(from_middle).min() {
-            exposure.point =
-                self.point(&Billboard::new(self.body, self.eye), nearest as usize & 0xff);
+            exposure.point = self.point(&self.pattern(), nearest as usize & 0xff);
         }
         exposure
     }

@@ -3,6 +3,7 @@
 //! The defaults are Limen's own. Those of the field lie among the clinical figures for people.
 
 use crate::geometry::{Axes, Bounds, Cuboid, ROUNDING_M, Vec3};
+use crate::scene::PlacedScenes;
 use crate::world::{Agent, Frame};
 
 const FIELD_OF_VIEW_DEG: f64 = 200.0;
@@ -29,7 +30,7 @@ pub struct Eye<'a> {
 }
 
 impl<'a> Eye<'a> {
-    pub fn new(agent: &'a Agent, frame: Frame) -> Self {
+    pub fn new(agent: &'a Agent, frame: Frame, scenes: &PlacedScenes) -> Self {
         let head = agent.head(frame);
         let field = |given: Option<f64>, naked_deg: f64| {
             given.unwrap_or(naked_deg / agent.magnification.max(1.0))
@@ -40,7 +41,7 @@ impl<'a> Eye<'a> {
         let (side_sine, side_cosine) = libm::sincos(half_width_deg.to_radians());
         Self {
             agent,
-            position: frame.vector_in(agent.position),
+            position: scenes.colliders(None).surfaced(frame.vector_in(agent.position)),
             head,
             gaze: agent.gaze.map_or(head, |gaze| Axes::facing(frame.direction_in(gaze), head.up)),
             range_m: agent.sight_range.map_or(f64::INFINITY, |range| frame.length_in(range)),

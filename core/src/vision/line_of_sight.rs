@@ -6,6 +6,7 @@ use crate::base::limits::check_limit;
 use crate::base::reflect::{Record, record};
 use crate::base::validate::{each, valid, vector};
 use crate::context::Context;
+use crate::geometry::bvh::{BATCH_RAYS, RayBatch};
 use crate::geometry::{Segment, SpatialIndex};
 use crate::scene::PlacedScene;
 use crate::world::{Environment, Frame};
@@ -58,20 +59,23 @@ pub fn line_of_sight(
         |points: &[[f64; 3]], row: usize| frame.vector_in(points[row.min(points.len() - 1)]);
     let longer = if origins.len() == count { origins } else { targets };
     let pieces = context.workers.pieces(longer, count as u64, |first, piece| {
-        let mut occluders = OccluderSet::default();
-        let is_clear = |row| {
-            let line = Segment { from: point(origins, row), to: point(targets, row) };
-            if has_boxes {
-                occluders.gather(
-                    &scenes,
-                    &no_bodies,
-                    &Capsule { world: *world, axis: line, radius_m: 0.0 },
-                    [None; 2],
-                );
-            }
-            occluders.blocker(&scenes, &line, None).is_none()
+        let (mut occluders, mut batch) = (OccluderSet::default(), RayBatch::default());
+        let (mut lines, mut clear) = (Vec::new(), Vec::with_capacity(piece.len()));
+        let mut passes_boxes = |line: &Segment| {
+            let capsule = Capsule { world: *world, axis: *line, radius_m: 0.0 };
+            occluders.gather(&scenes, &no_bodies, &capsule, [None; 2]);
+            occluders.blocker(line, false).is_none()
         };
-        (first..first + piece.len()).map(is_clear).collect::<Vec<bool>>()
+        let end = first + piece.len();
+        for start in (first..end).step_by(BATCH_RAYS) {
+            let line = |row| Segment { from: point(origins, row), to: point(targets, row) };
+            lines.clear();
+            lines.extend((start..end.min(start + BATCH_RAYS)).map(line));
+            let blocked = scenes.scene_blocks_each(&lines, &mut batch);
+            let is_clear = |(n, line)| blocked >> n & 1 == 0 && (!has_boxes || passes_boxes(line));
+            clear.extend(lines.iter().enumerate().map(is_clear));
+        }
+        clear
     });
     Ok(LineOfSightResponse { clear: pieces.concat() })
 }

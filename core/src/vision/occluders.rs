@@ -1,6 +1,6 @@
 //! How much contrast gets along a line of sight.
 
-use crate::geometry::{Cuboid, Segment, SpatialIndex};
+use crate::geometry::{Cuboid, Segment, SpatialIndex, Sweep};
 use crate::scene::{Faces, PlacedBox, PlacedScenes, PlacedVolume, WallCrossing, passes_through};
 
 /// Something that hides or dims.
@@ -42,7 +42,8 @@ pub struct OccluderSet<'a> {
     boxes: Vec<&'a PlacedBox>,
     bodies: Vec<&'a BlockingBody>,
     volumes: Vec<&'a PlacedVolume>,
-    found: Vec<usize>,
+    /// Whether the indices had anything in the neighbourhood, even if it is clear of the capsule.
+    has_neighbours: bool,
     panes: Vec<WallCrossing<'a>>,
 }
 
@@ -55,25 +56,42 @@ impl<'a> OccluderSet<'a> {
         capsule: &Capsule,
         ignored: [Option<i64>; 2],
     ) {
+        /// In the order of their ids. Gives whether there were any neighbours.
+        #[inline(always)]
         fn near<'a, T>(
             index: &'a SpatialIndex<T>,
-            capsule: &Capsule,
-            found: &mut Vec<usize>,
+            sweep: &Sweep,
+            counts: impl Fn(&T) -> bool,
             into: &mut Vec<&'a T>,
-        ) {
-            into.clear();
-            if !index.items().is_empty() {
-                index.near_segment(&capsule.axis, capsule.radius_m, found);
-                into.extend(found.iter().map(|&found| &index.items()[found]));
-            }
+        ) -> bool {
+            let mut has_neighbours = false;
+            index.each_along(sweep, |found, is_met| {
+                let item = &index.items()[found];
+                if (is_met || !has_neighbours) && counts(item) {
+                    has_neighbours = true;
+                    into.extend(is_met.then_some(item));
+                }
+            });
+            into.sort_unstable_by_key(|&item| std::ptr::from_ref(item));
+            has_neighbours
         }
-        near(scenes.boxes.get(capsule.world), capsule, &mut self.found, &mut self.boxes);
-        near(bodies, capsule, &mut self.found, &mut self.bodies);
-        near(scenes.volumes.get(capsule.world), capsule, &mut self.found, &mut self.volumes);
-        self.boxes.retain(|placed_box| {
-            placed_box.entity.is_none() || !ignored.contains(&placed_box.entity)
-        });
-        self.bodies.retain(|body| !ignored.contains(&Some(body.id)));
+        let (boxes, volumes) = (scenes.boxes.get(capsule.world), scenes.volumes.get(capsule.world));
+        self.boxes.clear();
+        self.bodies.clear();
+        self.volumes.clear();
+        self.has_neighbours = false;
+        if boxes.items().is_empty() && bodies.items().is_empty() && volumes.items().is_empty() {
+            return;
+        }
+        let sweep = Sweep::new(&capsule.axis, capsule.radius_m);
+        let is_foreign = |entity: Option<i64>| entity.is_none() || !ignored.contains(&entity);
+        self.has_neighbours = near(boxes, &sweep, |it| is_foreign(it.entity), &mut self.boxes)
+            | near(bodies, &sweep, |it| is_foreign(Some(it.id)), &mut self.bodies)
+            | near(volumes, &sweep, |_| true, &mut self.volumes);
+    }
+
+    pub fn has_neighbours(&self) -> bool {
+        self.has_neighbours
     }
 
     pub fn is_empty(&self) -> bool {
@@ -81,21 +99,16 @@ impl<'a> OccluderSet<'a> {
     }
 
     /// The opaque thing in the way, if any. Boxes are named before the scene, whose answer is
-    /// `by_scene` where that is known already.
+    /// `by_scene`.
     #[inline]
-    pub fn blocker(
-        &self,
-        scenes: &PlacedScenes,
-        line: &Segment,
-        by_scene: Option<bool>,
-    ) -> Option<Blocker> {
+    pub fn blocker(&self, line: &Segment, by_scene: bool) -> Option<Blocker> {
         let opaque = |placed_box: &&&PlacedBox| {
             placed_box.surface.transparency == 0.0 && passes_through(&placed_box.shape, line)
         };
         if let Some(placed_box) = self.boxes.iter().find(opaque) {
             return Some(Blocker::Box(placed_box.id));
         }
-        if by_scene.unwrap_or_else(|| scenes.scene_blocks(line)) {
+        if by_scene {
             return Some(Blocker::Scene);
         }
         self.bodies
@@ -111,13 +124,8 @@ impl<'a> OccluderSet<'a> {
         self.panes.is_empty() && !boxed && !scenes.scene_blocks(line)
     }
 
-    pub fn trace(
-        &mut self,
-        scenes: &'a PlacedScenes,
-        line: &Segment,
-        by_scene: Option<bool>,
-    ) -> Passage {
-        if let Some(blocker) = self.blocker(scenes, line, by_scene) {
+    pub fn trace(&mut self, scenes: &'a PlacedScenes, line: &Segment, by_scene: bool) -> Passage {
+        if let Some(blocker) = self.blocker(line, by_scene) {
             return Passage::Blocked(blocker);
         }
         scenes.walls(line, Faces::Transparent, &mut self.panes);

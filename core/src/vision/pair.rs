@@ -1,8 +1,9 @@
 //! Takes each pair of an eye and an entity from the cheapest test to the dearest.
 
 use super::api::{SightReason, Sighting};
-use super::exposure::{Exposure, SightLines};
+use super::exposure::{Exposure, SightLines, SightWork};
 use super::eye::Eye;
+use super::lighting::LightScratch;
 use super::occluders::{Blocker, Capsule, OccluderSet};
 use super::resolution::{Adaptation, Resolution, haze, point_strength};
 use super::target::Target;
@@ -13,17 +14,29 @@ use crate::world::{Frame, Level};
 
 /// From two radii away, a body's angular radius is at most this times its radius over its distance.
 const ANGULAR_RADIUS_MARGIN: f64 = 1.05;
+/// A target is not worth testing for hopelessness if, even this far aside, one detail is less than
+/// this share of its radius. They change only the speed.
+const SIDEWAYS_DEG: f64 = 90.0;
+const PLAIN_DETAIL_SHARE: f64 = 0.6;
 
-/// The outcome for one pair.
+/// The outcome for one pair. There is one for each thing in view, so it is kept small.
 pub struct Look<'a> {
     pub target: &'a Target<'a>,
     pub level: Level,
     pub resolution: Resolution,
-    pub exposure: Exposure,
+    pub exposure: ExposedPart,
     pub touching: bool,
     pub reason: SightReason,
     blocker: Option<i64>,
-    conditions: Conditions,
+    haze: f64,
+    eccentricity_deg: f64,
+}
+
+/// An [`Exposure`], without what hides the rest.
+pub struct ExposedPart {
+    pub share: f64,
+    transmission: f64,
+    pub point: Vec3,
 }
 
 /// What stands between a target's size and its visibility.
@@ -36,6 +49,14 @@ struct Conditions {
     eccentricity_deg: f64,
 }
 
+/// What one pair leaves for the next.
+#[derive(Default)]
+pub struct PairScratch<'a> {
+    occluders: OccluderSet<'a>,
+    light: LightScratch<'a>,
+    pub work: SightWork,
+}
+
 pub struct SightPair<'a, 'e> {
     view: &'a View<'a>,
     eye: &'e Eye<'e>,
@@ -43,13 +64,14 @@ pub struct SightPair<'a, 'e> {
     /// From the eye to the target's middle.
     offset: Vec3,
     distance_m: f64,
+    velocity: Vec3,
 }
 
 impl<'a, 'e> SightPair<'a, 'e> {
     #[inline]
     pub fn new(view: &'a View<'a>, eye: &'e Eye<'e>, target: &'a Target<'a>) -> Self {
         let offset = target.body.centre - eye.position;
-        Self { view, eye, target, offset, distance_m: offset.norm() }
+        Self { view, eye, target, offset, distance_m: offset.norm(), velocity: target.velocity }
     }
 
     pub fn lines(&self) -> SightLines<'a> {
@@ -75,6 +97,11 @@ impl<'a, 'e> SightPair<'a, 'e> {
         if target.lamp.is_some() || self.distance_m < 2.0 * target.radius_m {
             return false;
         }
+        let bound = self.view.detail_bound(target);
+        let coarsest_rad = bound.detail_rad(agent.light_gain, SIDEWAYS_DEG);
+        if self.distance_m * coarsest_rad < PLAIN_DETAIL_SHARE * target.radius_m * agent.acuity {
+            return false;
+        }
         let per_m = self.distance_m.recip();
         let toward = self.offset * per_m;
         // The first terms of the series that gives an angle from its chord.
@@ -82,7 +109,7 @@ impl<'a, 'e> SightPair<'a, 'e> {
         let aside_rad = chord * (1.0 + chord * chord * (1.0 / 24.0))
             - ANGULAR_RADIUS_MARGIN * target.radius_m * per_m;
         let eccentricity_deg = aside_rad.max(0.0).to_degrees() * agent.magnification;
-        let detail_rad = target.detail_bound.detail_rad(agent.light_gain, eccentricity_deg);
+        let detail_rad = bound.detail_rad(agent.light_gain, eccentricity_deg);
         let details_per_m = per_m * agent.magnification * agent.acuity / detail_rad;
         let speed_squared = target.velocity.cross(&toward).norm_squared();
         Resolution::at_most(target.body.projected_area(toward), speed_squared, details_per_m)
@@ -95,7 +122,7 @@ impl<'a, 'e> SightPair<'a, 'e> {
         blocked: Option<u64>,
         explain: bool,
         luck: &dyn Fn(i64) -> f64,
-        occluders: &mut OccluderSet<'a>,
+        scratch: &mut PairScratch<'a>,
     ) -> Option<Look<'a>> {
         let Self { eye, target, distance_m, .. } = *self;
         let excluded = if eye.agent.owns(Some(target.entity.id)) || eye.agent.owns(target.carrier())
@@ -112,20 +139,16 @@ impl<'a, 'e> SightPair<'a, 'e> {
         if excluded.is_some() && !within_touch && !explain {
             return None;
         }
-        let (exposure, touching) = self.trace(blocked, within_touch, explain, occluders)?;
+        let (exposure, touching) = self.trace(blocked, within_touch, explain, scratch)?;
         if exposure.share == 0.0 && !touching && !explain {
             return None;
         }
-        let gain = eye.agent.light_gain;
+        let light = self.view.light_on(target, &mut scratch.light);
         let conditions = Conditions {
             exposed: exposure.share,
             transmission: exposure.transmission,
             haze: haze(distance_m, self.view.visual_range_m),
-            adaptation: if gain == 1.0 {
-                target.adaptation
-            } else {
-                Adaptation::to_illuminance(target.illuminance_lx * gain)
-            },
+            adaptation: light.adaptation_with(eye.agent.light_gain),
             eccentricity_deg: angle_between_deg(eye.gaze.forward, exposure.point - eye.position),
         };
         let resolution =
@@ -143,7 +166,20 @@ impl<'a, 'e> SightPair<'a, 'e> {
             ),
             level => (level, (SightReason::Seen, None)),
         };
-        Some(Look { target, level, resolution, exposure, touching, reason, blocker, conditions })
+        let Exposure { share, transmission, point, .. } = exposure;
+        let Conditions { haze, eccentricity_deg, .. } = conditions;
+        let exposure = ExposedPart { share, transmission, point };
+        Some(Look {
+            target,
+            level,
+            resolution,
+            exposure,
+            touching,
+            reason,
+            blocker,
+            haze,
+            eccentricity_deg,
+        })
     }
 
     /// The target's exposure, and whether it can be felt: being near is not enough through a wall.
@@ -154,7 +190,7 @@ impl<'a, 'e> SightPair<'a, 'e> {
         blocked: Option<u64>,
         within_touch: bool,
         explain: bool,
-        occluders: &mut OccluderSet<'a>,
+        PairScratch { occluders, work, .. }: &mut PairScratch<'a>,
     ) -> Option<(Exposure, bool)> {
         let Self {
             view: view @ &View { scenes, .. },
@@ -166,7 +202,7 @@ impl<'a, 'e> SightPair<'a, 'e> {
             return Some((Exposure::given(share, body), within_touch && share > 0.0));
         }
         let lines = self.lines();
-        let blocked = blocked.unwrap_or_else(|| lines.trace_packet(scenes).blocked);
+        let blocked = blocked.unwrap_or_else(|| lines.trace_scenes(scenes, work).blocked);
         if blocked == ALL_RAYS && !explain && !within_touch {
             return None;
         }
@@ -177,7 +213,7 @@ impl<'a, 'e> SightPair<'a, 'e> {
             &Capsule { world: agent.world, axis, radius_m: self.target.radius_m },
             [agent.body, self.target.carrier().or(Some(entity.id))],
         );
-        let exposure = lines.measure(blocked, scenes, occluders);
+        let exposure = lines.measure(blocked, scenes, occluders, work);
         let reach = || Segment { from: *position, to: body.nearest(*position) };
         let inside = || body.local(*position).abs() <= body.half_size;
         Some((
@@ -200,11 +236,11 @@ impl<'a, 'e> SightPair<'a, 'e> {
             eccentricity_deg,
         ) / agent.acuity;
         let area_m2 = target.body.projected_area(toward) * conditions.exposed;
-        let speed_rad_s = target.velocity.cross(&toward).norm() / distance_m;
-        let glare = target.lamp.map_or(0.0, |lamp| {
+        let speed_rad_s = self.velocity.cross(&toward).norm() / distance_m;
+        let glare = target.lamp.as_ref().map_or(0.0, |lamp| {
             let arriving = conditions.exposed * conditions.transmission * conditions.haze;
             let optics = agent.light_gain * agent.magnification * agent.magnification;
-            let background_lx = self.view.ambient_lx * agent.light_gain;
+            let background_lx = self.view.ambient.illuminance_lx * agent.light_gain;
             point_strength(
                 lamp.glare_lx(self.eye.position) * arriving * optics,
                 background_lx,
@@ -249,21 +285,49 @@ impl<'a, 'e> SightPair<'a, 'e> {
 }
 
 impl<'a> Look<'a> {
+    fn conditions(&self, Viewpoint { view, eye }: Viewpoint) -> Conditions {
+        // Making the look has lit the target.
+        let light = self.target.illumination.get().unwrap_or(&view.ambient);
+        Conditions {
+            exposed: self.exposure.share,
+            transmission: self.exposure.transmission,
+            haze: self.haze,
+            adaptation: light.adaptation_with(eye.agent.light_gain),
+            eccentricity_deg: self.eccentricity_deg,
+        }
+    }
+
     /// The contrast that reaches the eye.
     pub fn contrast(&self) -> f64 {
-        self.target.entity.contrast.abs() * self.conditions.transmission * self.conditions.haze
+        self.target.entity.contrast.abs() * self.exposure.transmission * self.haze
+    }
+
+    /// Between the gaze and the part that shows.
+    pub fn eccentricity_deg(&self) -> f64 {
+        self.eccentricity_deg
+    }
+
+    /// Takes the target to have a velocity that the caller did not give.
+    pub fn set_in_motion(&mut self, viewpoint: Viewpoint<'a, '_>, velocity: Vec3) {
+        let pair = SightPair::new(viewpoint.view, viewpoint.eye, self.target);
+        self.resolution.moving =
+            SightPair { velocity, ..pair }.resolve(&self.conditions(viewpoint)).moving;
     }
 
     /// The level that a straight look at the target would give.
     pub fn foveal_level(&self, viewpoint: Viewpoint<'a, '_>, luck: f64) -> Level {
         SightPair::new(viewpoint.view, viewpoint.eye, self.target)
-            .resolve(&Conditions { eccentricity_deg: 0.0, ..self.conditions })
+            .resolve(&Conditions { eccentricity_deg: 0.0, ..self.conditions(viewpoint) })
             .level(luck)
     }
 
-    /// A row with all that this level reveals.
+    /// A row with all that its level reveals.
     pub fn row(&self, eye: &Eye, frame: Frame) -> Sighting {
-        let (entity, level) = (&self.target.entity, self.level);
+        self.row_at(self.level, eye, frame)
+    }
+
+    pub fn row_at(&self, level: Level, eye: &Eye, frame: Frame) -> Sighting {
+        let entity = &self.target.entity;
         let revealed =
             |from: Level, text: &String| if level >= from { text.clone() } else { String::new() };
         Sighting {
@@ -295,9 +359,13 @@ impl<'a> Look<'a> {
             distance: frame.length_out(offset.norm()),
             azimuth: angles.azimuth_deg,
             elevation: angles.elevation_deg,
-            eccentricity: self.conditions.eccentricity_deg,
+            eccentricity: self.eccentricity_deg,
             contrast: self.contrast(),
-            position: entity.position.map(|part| part + 0.0),
+            // A flash that was kept from an earlier tick is in the core's axes.
+            position: match self.target.lit {
+                Some(_) => frame.vector_out(self.target.position()),
+                None => entity.position.map(|part| part + 0.0),
+            },
             point: frame.vector_out(self.exposure.point),
             reason: self.reason,
             blocker: self.blocker,

@@ -96,13 +96,26 @@ impl Adaptation {
         eccentricity_deg: f64,
     ) -> f64 {
         let by_day = daylight.detail_rad(contrast);
-        let foveal = if self == daylight { by_day } else { self.detail_rad(contrast) };
-        foveal.max(by_day * (1.0 + eccentricity_deg / HALF_RESOLUTION_DEG))
+        let off_axis = by_day * (1.0 + eccentricity_deg / HALF_RESOLUTION_DEG);
+        if self.surely_resolves(contrast, off_axis) {
+            return off_axis;
+        }
+        off_axis.max(if self == daylight { by_day } else { self.detail_rad(contrast) })
+    }
+
+    /// A cheap test, which holds only where [`Self::detail_rad`] is less than `detail_rad`. It takes
+    /// the exponent to be one half, which is less than it ever is.
+    fn surely_resolves(&self, contrast: f64, detail_rad: f64) -> bool {
+        let excess_root = (contrast * self.fade).sqrt() - self.least_contrast.sqrt();
+        excess_root > 0.01
+            && detail_rad > self.finest_rad
+            && (detail_rad * excess_root) * (detail_rad * excess_root) > self.ricco_sr
     }
 }
 
-/// The finest detail that can be seen of a target with nothing in the way, not even air.
-#[derive(Clone, Copy, Default)]
+/// The finest detail that can be seen of a target with nothing in the way, not even air, in some
+/// light or any that is dimmer.
+#[derive(Clone, Copy)]
 pub struct DetailBound {
     by_day_rad: f64,
     as_lit_rad: f64,
@@ -221,4 +234,26 @@ impl Resolution {
 /// The target transfer probability function (Sjaardema, Smith & Birch 2015).
 pub fn probability(strength: f64) -> f64 {
     1.0 / (1.0 + raised(strength, -(2.7 + 0.7 * strength)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_bound_for_one_light_holds_for_every_dimmer_one() {
+        let daylight = Adaptation::daylight();
+        for contrast in (0..300).map(|step| 0.02 + 1e-6 * libm::pow(1.1, f64::from(step))) {
+            let mut finest_so_far_rad = f64::INFINITY;
+            for step in 0..3000 {
+                let adaptation =
+                    Adaptation::to_illuminance(1e-6 * libm::pow(1.01, f64::from(step)));
+                let detail_rad = adaptation.detail_off_axis_rad(&daylight, contrast, 0.0);
+                finest_so_far_rad = finest_so_far_rad.min(detail_rad);
+                let bound_rad =
+                    DetailBound::new(&adaptation, &daylight, contrast).detail_rad(1.0, 0.0);
+                assert!(bound_rad <= finest_so_far_rad * (1.0 + 1e-10), "{contrast} {step}");
+            }
+        }
+    }
 }

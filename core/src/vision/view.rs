@@ -1,19 +1,23 @@
 //! All that there is to see in one request, with the light that falls on it.
 
-use std::borrow::Cow;
+use std::collections::HashSet;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::api::PairExposure;
 use super::eye::Eye;
-use super::lighting::{Lamp, Shadows};
-use super::occluders::{BlockingBody, OccluderSet};
+use super::flashes::Shining;
+use super::kept_light::KeptLight;
+use super::lamp::Lamp;
+use super::lighting::{LightScratch, Lighting, Receiver, Shadows};
+use super::occluders::BlockingBody;
 use super::resolution::{Adaptation, DetailBound};
-use super::target::{CullProxy, Target};
+use super::target::{CullProxy, HeldEntity, Illumination, Target};
 use crate::base::error::{Result, Within, invalid};
 use crate::base::limits::check_limit;
 use crate::base::validate::sorted_by_unique;
 use crate::context::Context;
 use crate::scene::PlacedScenes;
-use crate::world::{Agent, Entity, Environment, Frame, PerWorld, Supplied};
+use crate::world::{Agent, Entity, Environment, Frame, Light, PerWorld, Supplied};
 
 pub struct View<'a> {
     /// By world and id.
@@ -21,9 +25,11 @@ pub struct View<'a> {
     pub proxies: PerWorld<CullProxy>,
     pub scenes: &'a PlacedScenes,
     pub(super) bodies: PerWorld<BlockingBody>,
+    lighting: Lighting<'a>,
+    lit_count: AtomicU64,
     pub(super) supplied: Supplied<f64>,
     pub(super) visual_range_m: f64,
-    pub(super) ambient_lx: f64,
+    pub(super) ambient: Illumination,
     pub(super) daylight: Adaptation,
 }
 
@@ -40,6 +46,8 @@ pub struct ViewRequest<'a> {
     pub entities: &'a [Entity],
     pub environment: &'a Environment,
     pub exposures: &'a [PairExposure],
+    /// Stands for the lights that have a duration. Without a clock it is None, and they are all on.
+    pub flashes: Option<&'a [Shining]>,
 }
 
 impl<'a> View<'a> {
@@ -50,10 +58,19 @@ impl<'a> View<'a> {
         context: &Context,
     ) -> Result<Self> {
         let environment = request.environment;
-        let mut targets = targets(request)?;
+        let entities =
+            sorted_by_unique(request.entities, "entities", "id", |it| (it.world, it.id))?;
+        let listed = listed_lights(request)?;
+        let targets = targets(request, &entities, &listed)?;
         let exists = |world, id| {
             targets.binary_search_by_key(&(world, id), |it| (it.entity.world, it.entity.id)).is_ok()
         };
+        // A light that is hidden, or is not on just now, may be named too.
+        let lights: HashSet<_> = match request.exposures {
+            [] => HashSet::new(),
+            _ => environment.lights.iter().map(|light| (light.world, light.id)).collect(),
+        };
+        let exists = |world, id| exists(world, id) || lights.contains(&(world, id));
         let pairs = request.exposures.iter().map(|pair| (pair.agent, pair.entity, pair.exposure));
         let supplied = Supplied::new(pairs, "exposures", "entity", agents, exists)?;
         let bodies = targets.iter().filter(|target| target.entity.blocks_sight);
@@ -62,99 +79,142 @@ impl<'a> View<'a> {
         });
         let bodies = PerWorld::new(bodies, |body| body.shape.bounds());
 
-        let lamps: Vec<Lamp> = targets.iter().filter_map(|target| target.lamp).collect();
-        if !lamps.is_empty() {
-            let lamps_in = |world| {
-                &lamps[lamps.partition_point(|it| it.world < world)
-                    ..lamps.partition_point(|it| it.world <= world)]
-            };
-            let work: usize =
-                targets.iter().map(|target| lamps_in(target.entity.world).len()).sum();
-            check_limit!(context.limits, pairs, work)?;
-            let lit = context.workers.pieces(&targets, work as u64, |_, piece| {
-                let mut occluders = OccluderSet::default();
-                let light_on = |Target { entity, body, .. }: &Target| {
-                    let shadows = Shadows {
-                        scenes,
-                        bodies: bodies.get(entity.world),
-                        visual_range_m: environment.visual_range,
-                    };
-                    entity.illuminance.unwrap_or_else(|| {
-                        shadows.illuminance_lx(
-                            lamps_in(entity.world),
-                            entity,
-                            body,
-                            environment.illuminance,
-                            &mut occluders,
-                        )
-                    })
-                };
-                piece.iter().map(light_on).collect::<Vec<f64>>()
-            });
-            for (target, illuminance_lx) in targets.iter_mut().zip(lit.concat()) {
-                (target.illuminance_lx, target.adaptation) =
-                    (illuminance_lx, Adaptation::to_illuminance(illuminance_lx));
-            }
-        }
-        let (daylight, mut last) = (Adaptation::daylight(), None);
-        for Target { entity, adaptation, detail_bound, .. } in &mut targets {
-            // Neighbours are mostly alike, and this is dear.
-            let looks = (*adaptation, entity.contrast.abs());
-            let known =
-                last.filter(|(known, _)| *known == looks).map(|(_, detail_bound)| detail_bound);
-            *detail_bound = known.unwrap_or_else(|| DetailBound::new(&looks.0, &daylight, looks.1));
-            last = Some((looks, *detail_bound));
-        }
         let proxies =
             targets.iter().enumerate().map(|(n, it)| (it.entity.world, CullProxy::new(n, it)));
+        let lighting = Lighting::new(lamps(request, &listed), environment.illuminance);
+        let worlds = targets.chunk_by(|a, b| a.entity.world == b.entity.world);
+        let work: usize = worlds.map(|it| it.len() * lighting.lamp_count(it[0].entity.world)).sum();
+        check_limit!(context.limits, pairs, work)?;
         Ok(Self {
             proxies: PerWorld::new(proxies, CullProxy::bounds),
             targets,
             scenes,
             bodies,
+            lighting,
+            lit_count: AtomicU64::new(0),
             supplied,
             visual_range_m: environment.visual_range,
-            ambient_lx: environment.illuminance,
-            daylight,
+            ambient: Illumination::new(environment.illuminance),
+            daylight: Adaptation::daylight(),
         })
+    }
+
+    /// The same view, which reuses the shadows that earlier views left in `kept`, and adds its own.
+    pub fn keeping(mut self, kept: &'a KeptLight) -> Self {
+        self.lighting.keep_in(kept, self.scenes);
+        self
+    }
+
+    /// How many targets have so far needed the light of lamps, whether or not it was kept.
+    pub fn lit_count(&self) -> u64 {
+        self.lit_count.load(Ordering::Relaxed)
+    }
+
+    fn is_lit_by_lamps(&self, entity: &Entity) -> bool {
+        entity.illuminance.is_none() && self.lighting.lamp_count(entity.world) > 0
+    }
+
+    fn illumination(&self, illuminance_lx: f64) -> Illumination {
+        let is_ambient = illuminance_lx.to_bits() == self.ambient.illuminance_lx.to_bits();
+        if is_ambient { self.ambient } else { Illumination::new(illuminance_lx) }
+    }
+
+    /// It rests on the unshaded light even once the true light is known, so that what is culled does
+    /// not depend on who looked first.
+    #[inline]
+    pub(super) fn detail_bound<'t>(&self, target: &'t Target) -> &'t DetailBound {
+        target.detail_bound.get_or_init(|| {
+            let Target { entity, body, .. } = target;
+            let unshaded_lx = || self.lighting.unshaded_lx(entity.world, body);
+            let brightest = self.illumination(entity.illuminance.unwrap_or_else(unshaded_lx));
+            DetailBound::new(&brightest.adaptation, &self.daylight, entity.contrast.abs())
+        })
+    }
+
+    #[inline]
+    pub(super) fn light_on<'v, 't>(
+        &'v self,
+        target: &'t Target,
+        scratch: &mut LightScratch<'v>,
+    ) -> &'t Illumination {
+        target.illumination.get_or_init(|| {
+            let Target { entity, body, .. } = target;
+            if self.is_lit_by_lamps(entity) {
+                self.lit_count.fetch_add(1, Ordering::Relaxed);
+            }
+            self.light(Receiver { entity, body, is_kept: true }, scratch)
+        })
+    }
+
+    /// Lights a target that is not one of the view's own.
+    pub(super) fn light_imagined(&self, Target { entity, body, illumination, .. }: &Target) {
+        let receiver = Receiver { entity, body, is_kept: false };
+        illumination.get_or_init(|| self.light(receiver, &mut LightScratch::default()));
+    }
+
+    fn light<'v>(&'v self, receiver: Receiver, scratch: &mut LightScratch<'v>) -> Illumination {
+        let shadows = Shadows {
+            scenes: self.scenes,
+            bodies: self.bodies.get(receiver.entity.world),
+            visual_range_m: self.visual_range_m,
+        };
+        let from_lamps_lx = || self.lighting.illuminance_lx(receiver, &shadows, scratch);
+        self.illumination(receiver.entity.illuminance.unwrap_or_else(from_lamps_lx))
     }
 }
 
-/// Entities and lights, by world and id.
-fn targets<'a>(request: &ViewRequest<'a>) -> Result<Vec<Target<'a>>> {
-    let ViewRequest { frame, entities, environment, .. } = *request;
-    let entities =
-        sorted_by_unique(entities, "entities", "id", |entity| (entity.world, entity.id))?;
-    sorted_by_unique(&environment.lights, "environment.lights", "id", |light| {
-        (light.world, light.id)
-    })?;
-    let ambient = Adaptation::to_illuminance(environment.illuminance);
-    let target = |entity: Cow<'a, Entity>, lamp| {
-        let body = entity.body(frame);
-        Target {
-            body,
-            radius_m: body.radius(),
-            velocity: frame.vector_in(entity.velocity),
-            lamp,
-            illuminance_lx: entity.illuminance.unwrap_or(environment.illuminance),
-            adaptation: entity.illuminance.map_or(ambient, Adaptation::to_illuminance),
-            detail_bound: DetailBound::default(),
-            entity,
-        }
+/// The environment's lights that are on, by world, id and start.
+fn listed_lights<'a>(request: &ViewRequest<'a>) -> Result<Vec<&'a Light>> {
+    let key = |light: &Light| (light.world, light.id, light.duration.map(|_| light.start));
+    let mut lights =
+        sorted_by_unique(&request.environment.lights, "environment.lights", "id", key)?;
+    lights.retain(|light| light.duration.is_none() || request.flashes.is_none());
+    Ok(lights)
+}
+
+/// Flashes come last, so that the others keep their indices from call to call.
+fn lamps(request: &ViewRequest, listed: &[&Light]) -> Vec<Lamp> {
+    let listed = listed.iter().map(|light| Lamp::new(light, request.frame));
+    let flashes = request.flashes.into_iter().flatten();
+    let flashes = flashes.map(|it| Lamp::new(&it.light, Frame::Ros).dimmed(it.share));
+    listed.chain(flashes).collect()
+}
+
+/// Entities and the lights that show, by world and id.
+fn targets<'a>(
+    request: &ViewRequest<'a>,
+    entities: &[&'a Entity],
+    listed: &[&Light],
+) -> Result<Vec<Target<'a>>> {
+    let ViewRequest { frame, environment, flashes, .. } = *request;
+    let is_an_entity = |light: &Light| {
+        entities.binary_search_by_key(&(light.world, light.id), |it| (it.world, it.id)).is_ok()
     };
-    let mut targets: Vec<Target> =
-        entities.iter().map(|&entity| target(Cow::Borrowed(entity), None)).collect();
-    for (row, light) in environment.lights.iter().enumerate() {
-        if entities
-            .binary_search_by_key(&(light.world, light.id), |entity| (entity.world, entity.id))
-            .is_ok()
-        {
-            let problem = invalid("duplicate of an entity's id; lights are seen as entities");
-            return Err(problem).within("id").within_row("environment.lights", row);
-        }
-        targets
-            .push(target(Cow::Owned(Lamp::housing(light, frame)), Some(Lamp::new(light, frame))));
+    if let Some(row) = environment.lights.iter().position(|it| !it.hidden && is_an_entity(it)) {
+        let problem = invalid("duplicate of an entity's id; lights are seen as entities");
+        return Err(problem).within("id").within_row("environment.lights", row);
     }
-    targets.sort_by_key(|target| (target.entity.world, target.entity.id));
+    let key = |target: &Target| (target.entity.world, target.entity.id);
+    let listed = listed.iter().filter(|light| !light.hidden);
+    let mut lights: Vec<Target> = listed.map(|light| Target::of_light(light, frame)).collect();
+    for flash in flashes.into_iter().flatten().filter(|it| !it.light.hidden) {
+        let mut target = Target::of_light(&flash.light, Frame::Ros);
+        target.lit = Some(flash.span);
+        lights.push(target);
+    }
+    // What the request lists comes before a flash that was kept under the same id.
+    lights.sort_by_key(key);
+    lights.dedup_by_key(|light| key(light));
+    let of_entity = |&entity: &&'a Entity| Target::new(HeldEntity::Borrowed(entity), frame);
+    let (mut targets, mut rest) = (Vec::with_capacity(entities.len() + lights.len()), entities);
+    for light in lights {
+        let before;
+        (before, rest) = rest.split_at(rest.partition_point(|it| (it.world, it.id) <= key(&light)));
+        targets.extend(before.iter().map(of_entity));
+        if targets.last().map(key) != Some(key(&light)) {
+            targets.push(light);
+        }
+    }
+    targets.extend(rest.iter().map(of_entity));
     Ok(targets)
 }

@@ -147,6 +147,8 @@ record! {
         notice_margin: f64 = 10.0 => between(0.0, 300.0);
         /// Judged distance gained per unit of true distance beyond 15 m. Default 0.7.
         distance_ratio: f64 = 0.7 => positive(10.0);
+        /// The seconds between its looks, in Perceive. Default: it looks at every tick.
+        refresh: f64 => between(0.0, 10.0);
     }
 }
 
@@ -163,6 +165,10 @@ fn audiogram(points: &Vec<HearingLoss>) -> Result<()> {
 impl Agent {
     pub(crate) fn head(&self, frame: Frame) -> Axes {
         frame.axes_in(self.forward, self.up)
+    }
+
+    pub(crate) fn hearing_range_m(&self, frame: Frame) -> f64 {
+        self.hearing_range.map_or(f64::INFINITY, |range| frame.length_in(range))
     }
 
     /// Whether `entity` is this agent's body.

@@ -22,6 +22,19 @@ impl Frame {
         if self == Self::Unreal { 100.0 } else { 1.0 }
     }
 
+    /// Which of x, y and z points up.
+    pub(crate) fn up_axis(self) -> usize {
+        match self {
+            Self::Ros | Self::Unreal => 2,
+            Self::Unity | Self::Godot => 1,
+        }
+    }
+
+    /// The other two, in order.
+    pub(crate) fn level_axes(self) -> [usize; 2] {
+        [0, 3 - self.up_axis()]
+    }
+
     pub(crate) fn length_in(self, length: f64) -> f64 {
         length / self.units_per_metre()
     }

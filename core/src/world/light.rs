@@ -1,12 +1,15 @@
 //! Lamps, torches and flares.
 
 use crate::base::reflect::record;
-use crate::base::validate::{between, direction, optional, positive, text, vector};
+use crate::base::validate::{
+    between, direction, instant, optional, positive, text, time_span, vector,
+};
 
 record! {
     /// A point of light. It lights entities, casts shadows, and is seen as an entity itself.
     pub struct Light {
-        /// The entity id under which it is seen; no entity of its world may have it.
+        /// The entity id under which it is seen; no entity of its world may have it. Lights with
+        /// durations and different starts may share one.
         id: i64;
         /// The world that it is in.
         world: i64;
@@ -22,5 +25,11 @@ record! {
         carrier: Option<i64>;
         /// Revealed once recognised.
         kind: String => text;
+        /// Whether it only lights things, and is not itself seen.
+        hidden: bool;
+        /// When a light with a duration comes on, in seconds.
+        start: f64 => instant;
+        /// In seconds. Default: it is on for as long as it is listed.
+        duration: Option<f64> => optional(time_span);
     }
 }

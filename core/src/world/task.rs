@@ -1,6 +1,6 @@
 //! What each agent is doing, and how its attention works.
 //!
-//! The default `group_distance` is Hill's. The other defaults are Limen's own.
+//! The defaults are Limen's own.
 
 use super::agent::Agent;
 use crate::base::error::{Result, Within, invalid};
@@ -76,7 +76,8 @@ record! {
         want_team: Vec<String> => up_to(MOST_TARGETS, text);
         /// Groups of its own choosing. Their ids are -1, -2 and so on.
         groups: Vec<VoluntaryGroup> => up_to(MOST_TARGETS, valid);
-        /// Like things this near to each other form a group; 0 is never. Default 500 m.
+        /// Like things this near to each other form a group; 0 is never. Default: half of their
+        /// distance from the agent, up to 500 m.
         group_distance: Option<f64> => optional(length);
         /// Groups and individuals that it can perceive at once. Default 16.
         attention_capacity: Option<u32> => optional(|&percepts: &u32| between(1.0, 4096.0)(&percepts.into()));
@@ -104,6 +105,20 @@ record! {
         collided: bool;
         /// Learns nothing from collisions and rewards.
         freeze_learning: bool;
+        /// Things and sounds of these kinds take no attention and raise no events, once made out.
+        ignore_kind: Vec<String> => up_to(MOST_TARGETS, text);
+        /// Nor do things of these teams.
+        ignore_team: Vec<String> => up_to(MOST_TARGETS, text);
+        /// It walks up stairs whose steps are no higher than this. Default 0: stairs are obstacles.
+        step_height: f64 => length;
+    }
+}
+
+impl Task {
+    /// Whether a thing of this kind and team is to be ignored. What is not known is None.
+    pub(crate) fn ignores(&self, kind: Option<&String>, team: Option<&String>) -> bool {
+        kind.is_some_and(|kind| self.ignore_kind.contains(kind))
+            || team.is_some_and(|team| self.ignore_team.contains(team))
     }
 }
 

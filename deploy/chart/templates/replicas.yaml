@@ -52,6 +52,9 @@ spec:
             {{- if not $auth.disabled }}
             - --token-file=/secret/tokens
             {{- end }}
+            {{- if .Values.cacheVolume }}
+            - --cache-dir=/cache
+            {{- end }}
             {{- range .Values.scenes.files }}
             - {{ printf "--scene=%s=/scenes/%s" .frame .path | quote }}
             {{- end }}
@@ -82,6 +85,9 @@ spec:
             {{- if .Values.scenes.volume }}
             - {name: scenes, mountPath: /scenes, readOnly: true}
             {{- end }}
+            {{- if .Values.cacheVolume }}
+            - {name: cache, mountPath: /cache}
+            {{- end }}
       volumes:
         {{- if not $auth.disabled }}
         - name: secret
@@ -89,6 +95,9 @@ spec:
         {{- end }}
         {{- with .Values.scenes.volume }}
         - {{ merge (dict "name" "scenes") . | toJson }}
+        {{- end }}
+        {{- with .Values.cacheVolume }}
+        - {{ merge (dict "name" "cache") . | toJson }}
         {{- end }}
 ---
 apiVersion: v1

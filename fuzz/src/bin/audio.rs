@@ -1,4 +1,4 @@
-//! Any bytes are a WAV, Ogg or FLAC file with a finite spectrum, or are refused.
+//! Any bytes are an audio file with a finite spectrum, or are refused.
 #![no_main]
 
 use limen_core::MeasureSpectrumRequest;

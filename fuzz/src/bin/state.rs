@@ -3,7 +3,8 @@
 #![no_main]
 
 use limen_core::{
-    Agent, CategorizeRequest, EditStateRequest, Entity, PerceiveRequest, RememberRequest, Sound,
+    Agent, CategorizeRequest, EditStateRequest, Entity, Light, PairLoss, PerceiveRequest,
+    RememberRequest, Sound,
 };
 use limen_fuzz::ENGINE;
 
@@ -22,13 +23,21 @@ fn perceive(state: &[u8]) -> PerceiveRequest {
     }
     let mut shout = Sound::default();
     (shout.spectrum.preset, shout.start, shout.duration) = ("shout".into(), 3.4, Some(0.5));
-    request.sounds.push(shout);
+    let mut hum = Sound::default();
+    (hum.id, hum.spectrum.level, hum.position) = (71, Some(70.0), [9.0, 0.0, 1.0]);
+    request.sounds = vec![shout, hum];
+    let (mut flash, mut loss) = (Light::default(), PairLoss::default());
+    (flash.id, flash.start, flash.duration) = (108, 3.45, Some(0.01));
+    (loss.agent, loss.sound, loss.loss) = (1, 50, vec![10.0]);
+    request.environment.lights.push(flash);
+    request.losses.push(loss);
+    request.explain = true;
     request
 }
 
 fn reopen(state: Vec<u8>) -> limen_core::Result<Vec<u8>> {
     let mut request = EditStateRequest::default();
-    request.states = vec![state];
+    (request.states, request.forget) = (vec![state.clone(), state], vec![12]);
     Ok(ENGINE.edit_state(&request)?.state)
 }
 

@@ -103,7 +103,7 @@ impl ClientSettings {
 pub struct Client {
     grpc: Grpc<Channel>,
     authorization: Option<AsciiMetadataValue>,
-    timeout: Duration,
+    pub(super) timeout: Duration,
     retries: u32,
 }
 

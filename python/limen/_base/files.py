@@ -28,6 +28,15 @@ def read_bytes(path: Path, most_bytes: int) -> bytes:
     return data
 
 
+def absolute_path(field: str, path: PathLike) -> str:
+    """One that means the same after a change of directory, and in another process."""
+    if not isinstance(path, str | os.PathLike):
+        raise InvalidInput(f"{field}: must be a path, not {type(path).__name__}")
+    if not os.fspath(path):
+        raise InvalidInput(f"{field}: must not be empty")
+    return str(Path(os.path.expanduser(os.fsdecode(path))).absolute())
+
+
 @contextmanager
 def errors_naming(path: PathLike) -> Iterator[Path]:
     """Starts the message of any `InvalidInput` with the path."""

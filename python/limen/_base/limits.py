@@ -20,6 +20,10 @@ class Limits(Settings):
         sounds: In one call that has a scene. Default 10,000.
         reflections: Tests of a mirror, or bounces of a ray, in `auralize`. Default 200 million.
         cache_bytes: Of built scenes, and what is derived from them, to keep. Default 2 GiB.
+        in_flight: Sounds, and lights with a duration, that one state keeps. Default 1 million.
+        tiles: Of the acoustic survey, in one call of `prepare`. Default 10,000.
+        scene_bytes: Of the different scenes of one call, once built, after which it may have no
+            more. Default 1 GiB.
     """
 
     def __init__(
@@ -35,6 +39,9 @@ class Limits(Settings):
         sounds: int | None = None,
         reflections: int | None = None,
         cache_bytes: int | None = None,
+        in_flight: int | None = None,
+        tiles: int | None = None,
+        scene_bytes: int | None = None,
     ) -> None:
         self._set(locals())
 

@@ -64,7 +64,9 @@ def _saved_in(folder: Path) -> str:
 def _add_demo(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(action=_show_demo)
     parser.add_argument("--level", help="a .glb, .gltf or .obj file in place of the village")
-    parser.add_argument("--sound", help="a .wav, .ogg or .flac file for the thief to make")
+    parser.add_argument(
+        "--sound", help="a .wav, .mp3, .ogg, .flac or .aiff file for the thief to make"
+    )
     parser.add_argument("--server", metavar="HOST:PORT", help="default: start one on loopback")
     parser.add_argument(
         "--out", metavar="FOLDER", help="for the log and replay; default: runs/demo"

@@ -6,6 +6,7 @@ import io
 import os
 import signal
 import sys
+import warnings
 from collections.abc import Sequence
 
 import limen
@@ -13,6 +14,10 @@ from limen import _native
 
 # As shells report a process that SIGINT has ended.
 _INTERRUPTED = 130
+
+
+def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
+    print(f"limen: warning: {message}", file=sys.stderr)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -30,7 +35,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         # A name that the terminal's encoding lacks must not end a run.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        options.action(options)
+        with warnings.catch_warnings():
+            warnings.showwarning = _show_warning
+            options.action(options)
         # Flushing now raises the error of a closed pipe here, where it is handled, not at exit.
         sys.stdout.flush()
     except limen.Error as error:

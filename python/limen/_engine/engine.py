@@ -7,12 +7,12 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from limen import _native
-from limen._base.arrays import Bools
+from limen._base.arrays import Bools, Floats
 from limen._base.errors import InvalidInput, require
-from limen._base.files import PathLike
+from limen._base.files import PathLike, absolute_path
 from limen._base.limits import Limits, limits_or_default
 from limen._base.table import Table
 from limen._engine.requests import audio_fields, endpoint_fields, stereo_fields, tick_request
@@ -21,6 +21,7 @@ from limen._results.audio_bearing import AudioBearing
 from limen._results.auralization import Auralization
 from limen._results.categories import Assignments, Categories
 from limen._results.memories import Forgotten, Memories
+from limen._results.preparation import Preparation
 from limen._results.senses import Bearings, Hearings, Sightings
 from limen._results.tick import Headings, Observations, Tick
 from limen._world.agents import Agents
@@ -40,7 +41,7 @@ _PERCEPT_FIELDS: dict[type, str] = {
     Percepts: "percepts",
 }
 # None is refused for these arguments, in each call that has them.
-_REQUIRED = ("agents", "origins", "targets", "time")
+_REQUIRED = ("agents", "origins", "points", "targets", "time")
 
 
 class Engine:
@@ -58,16 +59,25 @@ class Engine:
         frame: The axes and unit of all lengths: "ros", "unreal", "unity" or "godot".
         threads: Default: one for each core.
         limits: Caps on the size of a call.
+        cache_dir: A folder that keeps the surveys of levels for later runs. It is created if need
+            be, and may be shared or deleted at any time. Default: nothing is written.
     """
 
     def __init__(
-        self, frame: str = "ros", threads: int | None = None, *, limits: Limits | None = None
+        self,
+        frame: str = "ros",
+        threads: int | None = None,
+        *,
+        limits: Limits | None = None,
+        cache_dir: PathLike | None = None,
     ) -> None:
-        self._backend = _native.Backend.local(frame, threads, limits_or_default(limits))
+        folder = None if cache_dir is None else absolute_path("cache_dir", cache_dir)
+        self._backend = _native.Backend.local(frame, threads, limits_or_default(limits), folder)
         self._frame = frame.lower()
         # Pickling makes the engine again from these.
         self._constructor: Callable[..., Engine] = Engine
         self._arguments: dict[str, Any] = {"frame": frame, "threads": threads, "limits": limits}
+        self._arguments["cache_dir"] = folder
 
     @property
     def frame(self) -> str:
@@ -146,8 +156,8 @@ class Engine:
         """Where the one sound in a two-channel recording comes from.
 
         Args:
-            audio: A WAV, Ogg Vorbis or FLAC file, or samples with a column for the left channel
-                and one for the right.
+            audio: A WAV, AIFF, FLAC, MP3 or Ogg Vorbis file, or samples with a column for the left
+                channel and one for the right.
             sample_rate: In Hz. Required with samples.
         """
         request = stereo_fields(audio, self._arguments.get("limits")) | {"sample_rate": sample_rate}
@@ -165,6 +175,22 @@ class Engine:
         """True for each segment that no opaque triangle, and no opaque box of `world`, blocks."""
         clear: Bools = self._call("line_of_sight", locals())["clear"]
         return clear
+
+    def ground_at(
+        self,
+        points: ArrayLike,
+        scene: Scenes | None = None,
+        environment: Environment | None = None,
+        *,
+        world: int = 0,
+    ) -> Floats:
+        """Each point, moved straight down onto the first surface below it. The shape is (n, 3).
+
+        Glass and the boxes of `world` count, and air does not. A point that is less than 1 cm
+        under a surface finds that surface. One with nothing below it gives a row of NaN.
+        """
+        reply = self._call("ground_at", locals())
+        return np.where(reply["found"][:, None], reply["points"], np.nan)
 
     def auralize(
         self,
@@ -198,8 +224,8 @@ class Engine:
             duration: The response ends at most this long after the straight path. Default 10 s.
             seed: Decides how rays scatter, and the noise that stands for reverberation.
             binaural: Gives the left and the right ear.
-            dry: A WAV, Ogg Vorbis or FLAC file, or mono samples. Default: the source's spectrum,
-                if that has a duration.
+            dry: A WAV, AIFF, FLAC, MP3 or Ogg Vorbis file, or mono samples. Default: the source's
+                spectrum, if that has a duration.
             as_heard: Applies the listener's hearing loss, gain, protector and deaf ear to `audio`.
         """
         require(locals(), "source", "listener")
@@ -235,7 +261,7 @@ class Engine:
             learn: False classifies without changing anything; a novel sample then gets -1.
         """
         try:
-            samples = np.asarray(features)
+            samples: NDArray[Any] = np.ma.asarray(features)
         except ValueError as error:
             raise InvalidInput("features: every row must have the same length") from error
         if samples.ndim not in (1, 2) or (samples.size == 0 and len(samples) > 0):
@@ -375,6 +401,7 @@ class Engine:
         shift_time: float = 0.0,
         shift_origin: ArrayLike | None = None,
         clear_memory: bool = False,
+        forget: ArrayLike | None = None,
     ) -> bytes:
         """Merges states, and changes the result in the order of these arguments.
 
@@ -385,6 +412,7 @@ class Engine:
             shift_time: Added to every time, in seconds.
             shift_origin: Added to every position.
             clear_memory: Clears all but what was learnt, so that time may start again.
+            forget: The ids of entities that every agent forgets, with no event.
         """
         request = self._request(locals())
         # To the core, an empty list to keep means all.
@@ -398,3 +426,12 @@ class Engine:
         return str(
             self._backend.call("load_scene", {"frame": self._frame, "scene": scene})["digest"]
         )
+
+    def prepare(self, scene: Scenes) -> Preparation:
+        """Works out now all that later calls would about `scene`. It changes no result.
+
+        Give the whole level, placed as those calls will place it. Only what is new is worked on.
+        Other threads may go on calling the engine meanwhile.
+        """
+        require(locals(), "scene")
+        return Preparation(**self._call("prepare", locals()))

@@ -16,7 +16,8 @@ def loopback_server(*flags: str) -> Iterator[str]:
     """Starts `limen serve` on a free loopback port, and gives its address."""
     command = [sys.executable, "-m", "limen", "serve", "--listen", "127.0.0.1:0", *flags]
     # Those variables are meant for the user's real server.
-    environment = {name: it for name, it in os.environ.items() if not name.startswith("LIMEN_")}
+    withheld = ("LIMEN_", "OTEL_")
+    environment = {name: it for name, it in os.environ.items() if not name.startswith(withheld)}
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as server:
         try:
             announcement = server.stdout.readline() if server.stdout else ""

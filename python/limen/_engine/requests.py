@@ -6,7 +6,7 @@ import os
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from limen._base.errors import InvalidInput
 from limen._base.files import PathLike, errors_naming, read_bytes
@@ -33,7 +33,8 @@ def stereo_fields(audio: PathLike | ArrayLike, limits: Limits | None) -> dict[st
     if isinstance(audio, str | os.PathLike):
         return audio_fields(audio, limits)
     try:
-        samples = np.asarray(audio)
+        # The mask is kept, for the native module to refuse.
+        samples: NDArray[Any] = np.ma.asarray(audio)
     except ValueError as error:
         raise InvalidInput("audio: every row must have a left and a right sample") from error
     if samples.ndim != 2 or samples.shape[1] != 2:

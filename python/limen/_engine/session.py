@@ -34,7 +34,7 @@ class Session:
         self._check(defaults)
         self._native = _native.Session(engine._backend)
         if state is not None:
-            self._native.tick({"state": state}, False)
+            self._native.tick({"state": state})
 
     def _check(self, options: dict[str, Any]) -> None:
         if unknown := options.keys() - self._options:
@@ -52,16 +52,13 @@ class Session:
         """`Engine.perceive`, without `state` in or out."""
         self._check(options)
         world = {"agents": agents, "entities": entities, "sounds": sounds, "time": time}
-        return Tick(
-            self._native.tick(
-                tick_request(self._engine._request(self._defaults | options | world)), False
-            )
-        )
+        request = tick_request(self._engine._request(self._defaults | options | world))
+        return Tick(self._native.tick(request))
 
     @property
     def state(self) -> bytes:
         """The state after the last tick, to save or to go on from elsewhere."""
-        return bytes(self._native.tick({}, True)["state"])
+        return self._native.state()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Session, (self._engine, self.state, self._defaults)

@@ -70,6 +70,7 @@ class Hearings(Table):
     intelligibility: Floats
     excitation: Floats
     threshold: Floats
+    loudness: Floats
 
     def why(self) -> list[str]:
         """Each row's reason in words, such as "masked by sound 3"."""
@@ -102,6 +103,7 @@ class Bearings(Table):
     intelligibility: Floats
     snr: Floats
     masker: Ints
+    loudness: Floats
 
     def why(self) -> list[str]:
         """Each row's reason in words, such as "masked by sound 3"."""

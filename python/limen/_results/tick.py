@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from typing import Any
 
 from limen._base.arrays import Bools, Floats, Ints, Objects
@@ -89,6 +90,31 @@ class Headings(Table):
     state: bytes
 
 
+@dataclass(frozen=True)
+class Work:
+    """What one tick had to work out. The counts may change with each release.
+
+    Attributes:
+        looks: The agents that looked.
+        pairs: The pairs of an eye and a thing to which lines were traced.
+        rays: Those lines.
+        lit: The things on which the light of lamps was needed.
+        routes: The routes from a sound to a listener that were worked out.
+        reused_routes: The routes from earlier ticks that were used instead.
+        culled_routes: The routes that a bound showed to be too faint to work out.
+        judged: The sounds that a listener judged against its others.
+    """
+
+    looks: int
+    pairs: int
+    rays: int
+    lit: int
+    routes: int
+    reused_routes: int
+    culled_routes: int
+    judged: int
+
+
 class Tick:
     """What one call of `perceive` returns.
 
@@ -101,7 +127,8 @@ class Tick:
         events: What has changed since its last tick.
         steering: For the agents that have a goal.
         observations: The obstacles round those.
-        dropped: How often a sound was passed over because a listener already followed 256.
+        dropped: How often an audible sound was passed over, as a listener followed 256 louder ones.
+        work: Counts of what the tick had to work out.
     """
 
     def __init__(self, reply: dict[str, Any]) -> None:
@@ -114,6 +141,7 @@ class Tick:
         self.steering = Headings._of(reply["steering"])
         self.observations = Observations._of(reply["observations"])
         self.dropped: int = reply["dropped"]
+        self.work = Work(**reply["work"])
         self._state: bytes = reply["state"]
 
     @property

@@ -50,6 +50,7 @@ class Agents(Input):
         hearing_gain: Added to all sound at the ears, in dB. Default 0.
         notice_margin: The margin at which a sound is noticed, in dB. Default 10.
         distance_ratio: Judged distance per unit of true distance beyond 15 m. Default 0.7.
+        refresh: The seconds between its looks in `perceive`, up to 10. Default: every tick.
     """
 
     _kind = "Agent"
@@ -91,6 +92,7 @@ class Agents(Input):
         hearing_gain: Column = None,
         notice_margin: Column = None,
         distance_ratio: Column = None,
+        refresh: Column = None,
     ) -> None:
         self._set(
             locals(),

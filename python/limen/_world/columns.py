@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from limen import _native
 from limen._base.errors import InvalidInput
 from limen._world.spectrum import BANDS
 
@@ -19,7 +20,9 @@ Attributes = Mapping[str, object] | Sequence[tuple[str, object] | tuple[str, obj
 def _is_list(value: object) -> bool:
     if isinstance(value, np.ndarray):
         return value.ndim > 0
-    return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
+    if not isinstance(value, Iterable) or isinstance(value, str | Mapping):
+        return False
+    return not _native.is_bytes(value)
 
 
 def each(convert: Callable[[Any], object], values: Any) -> object:
@@ -45,12 +48,16 @@ def lists(values: Any, depth: int = 1) -> object:
     if values is None:
         return None
     values, found = _listed(values)
-    is_by_row = found > depth or (found and any(it is None or it == [] for it in values))
+    is_by_row = found > depth or (found and any(map(_is_blank, values)))
     return [_deepened(row, depth) for row in (values if is_by_row else [values])]
 
 
+def _is_blank(row: object) -> bool:
+    return row is None or (isinstance(row, list) and not row)
+
+
 def _deepened(row: Any, depth: int) -> object:
-    if row is None or row == []:
+    if _is_blank(row):
         return []
     for _ in range(depth - _depth(row)):
         row = [row]
@@ -64,7 +71,9 @@ def _depth(value: object) -> int:
 def _listed(values: Any) -> tuple[Any, int]:
     """Plain lists, and how deep they go."""
     if not _is_list(values):
-        return values.item() if isinstance(values, np.ndarray | np.generic) else values, 0
+        # A masked value is kept for the native module to refuse.
+        is_numpy = isinstance(values, np.ndarray | np.generic) and not np.ma.is_masked(values)
+        return values.item() if is_numpy else values, 0
     items = [_listed(item) for item in values]
     return [item for item, _ in items], 1 + max((depth for _, depth in items), default=0)
 

@@ -98,6 +98,9 @@ class Lights(Input):
         world: The world that it is in. Default 0.
         carrier: The entity that holds it, which neither shades it nor sees it.
         kind: Revealed once recognised.
+        hidden: Whether it only lights things, and is not itself seen.
+        start: When a light with a duration comes on, in seconds. Such lights may share an id.
+        duration: In seconds. Default: it is on for as long as it is listed.
     """
 
     _kind = "Light"
@@ -115,6 +118,9 @@ class Lights(Input):
         world: Column = None,
         carrier: Column = None,
         kind: Text | None = None,
+        hidden: Column = None,
+        start: Column = None,
+        duration: Column = None,
     ) -> None:
         self._set(locals())
 

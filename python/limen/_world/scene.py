@@ -9,16 +9,17 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from limen import _native
 from limen._base.arrays import Floats
-from limen._base.errors import InvalidInput, require
+from limen._base.errors import InvalidInput, LimitExceeded, require
 from limen._base.files import PathLike, errors_naming, read_bytes
 from limen._base.limits import Limits, limits_or_default
 from limen._base.settings import Settings
 from limen._world.columns import with_defaults
 from limen._world.materials import Material, MaterialLike, material_fields
+from limen._world.mesh_files import TRIMESH_SUFFIXES, as_glb
 
 
 class Scene:
@@ -30,6 +31,8 @@ class Scene:
         material: A `Material` or its name, for all triangles or for each.
         limits: Where the scene is larger than the default `Limits`.
     """
+
+    _is_heightmap = False
 
     def __init__(
         self,
@@ -49,11 +52,53 @@ class Scene:
             source["triangle_materials"] = [palette.setdefault(it, len(palette)) for it in listed]
             source["materials"] = [material_fields(it) for it in palette]
         self._set(source, limits_or_default(limits))
+        for warning in self._summary["warnings"]:
+            warnings.warn(warning, stacklevel=2)
 
     def _set(self, source: dict[str, Any], limits: Limits) -> None:
         self._native = _native.Scene(source)
         self._limits = limits
         self._summary = self._native.inspect("ros", limits)
+
+    @classmethod
+    def from_heightmap(
+        cls,
+        heights: ArrayLike,
+        cell: ArrayLike = 1.0,
+        origin: ArrayLike = (0.0, 0.0, 0.0),
+        material: MaterialLike = "ground",
+        *,
+        limits: Limits | None = None,
+    ) -> Scene:
+        """Terrain, in the axes and the unit of the engine that uses the scene.
+
+        Args:
+            heights: At least 2 by 2. `heights[i, j]` is at `origin + cell * (i, j)` along the
+                frame's two level axes, in the order x, y, z.
+            cell: From one height to the next: one number, or one for each level axis.
+            origin: A point, whose height is added to all; or two numbers along the level axes.
+            material: A `Material` or its name.
+            limits: Where the two triangles of each cell are more than the default `Limits` allow.
+        """
+        require(locals(), "heights")
+        scene, limits = cls.__new__(cls), limits_or_default(limits)
+        try:
+            # The mask is kept, for the native module to refuse.
+            grid: NDArray[Any] = np.ma.array(heights, subok=False)
+        except ValueError as error:
+            raise InvalidInput("heights: every row must have the same length") from error
+        if grid.ndim != 2 or min(grid.shape) < 2:
+            raise InvalidInput(f"heights: must be at least 2 by 2, not {list(grid.shape)}")
+        check_heightmap_size(grid.shape, limits)
+        heightmap = {
+            "heights": grid.reshape(-1),
+            "columns": grid.shape[1],
+            "cell": cell,
+            "origin": origin,
+        }
+        scene._set({"heightmap": heightmap, "material": material_fields(material)}, limits)
+        scene._is_heightmap = True
+        return scene
 
     @classmethod
     def load(
@@ -68,6 +113,8 @@ class Scene:
         limits: Limits | None = None,
     ) -> Scene:
         """Reads a .glb, .gltf or .obj file. It lands where each engine's importer would put it.
+
+        With the extra `limen[meshes]`, it also reads .ply, .stl, .off, .dae and .3mf files.
 
         Args:
             path: The file. A glTF's buffers are read from its folder, and never from outside it.
@@ -88,6 +135,8 @@ class Scene:
         ]
         with errors_naming(path) as file:
             data = read_bytes(file, limits.file_bytes)
+            if file.suffix.lower() in TRIMESH_SUFFIXES:
+                data = as_glb(data, file.suffix.lower())
             total_bytes = len(data)
             for name in _native.buffer_names(data):
                 if name not in given and total_bytes <= limits.file_bytes:
@@ -98,6 +147,8 @@ class Scene:
             scene._set(source | {"material": material_fields(material)}, limits)
         if unmatched := scene._summary["unmatched"]:
             warnings.warn(f"{path}: nothing is named {unmatched}; see Scene.names", stacklevel=2)
+        for warning in scene._summary["warnings"]:
+            warnings.warn(f"{path}: {warning}", stacklevel=2)
         return scene
 
     @property
@@ -121,6 +172,16 @@ class Scene:
 
     def __repr__(self) -> str:
         return f"Scene({self.triangle_count:,} triangles)"
+
+
+def check_heightmap_size(shape: tuple[int, ...], limits: Limits) -> None:
+    """Refuses a grid by its shape alone, so that a vast one is never decoded or copied."""
+    rows, columns = shape
+    if (triangles := 2 * (rows - 1) * (columns - 1)) > limits.triangles:
+        raise LimitExceeded(
+            f"limit `triangles` is {limits.triangles}, but a heightmap of {rows} by {columns} has "
+            f"{triangles}; use a coarser grid, or place it as several scenes"
+        )
 
 
 def _buffer_path(level: Path, name: str) -> Path:
@@ -165,6 +226,7 @@ class PlacedScene(Settings):
     ) -> None:
         require(locals(), "scene")
         self._set(locals())
+        self._placement = _native.Placement(self)
 
 
 Scenes = Scene | PlacedScene | Iterable[Scene | PlacedScene]
@@ -177,4 +239,4 @@ def placements(scenes: Scenes | None) -> list[object] | None:
     if isinstance(scenes, str | os.PathLike):
         raise InvalidInput("scene: must be a limen.Scene; read a file with limen.Scene.load")
     listed: Any = scenes if isinstance(scenes, Iterable) else [scenes]
-    return [it if isinstance(it, PlacedScene) else {"scene": it} for it in listed]
+    return [it._placement if isinstance(it, PlacedScene) else {"scene": it} for it in listed]

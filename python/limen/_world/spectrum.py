@@ -90,12 +90,12 @@ class Spectrum:
     def load(
         cls, path: PathLike, *, level: float | None = None, limits: Limits | None = None
     ) -> Spectrum:
-        """The mean spectrum of a WAV, Ogg Vorbis or FLAC file, with its length as the duration.
+        """The mean spectrum of a WAV, AIFF, FLAC, MP3 or Ogg Vorbis file.
 
-        Without `level`, a sample of 1 is taken to be 1 Pa (94 dB).
+        Its length is the duration. Without `level`, a sample of 1 is taken to be 1 Pa (94 dB).
         """
         caps: object = limits or {}
-        backend = _native.Backend.local("ros", 1, caps)
+        backend = _native.Backend.local("ros", 1, caps, None)
         with errors_naming(path) as file:
             data = read_bytes(file, _native.check("Limits", "limits", caps)["file_bytes"])
             return cls._of(

@@ -33,8 +33,12 @@ class Tasks(Input):
         want_family: Favours these broad classes.
         want_kind: Favours these kinds, as far as they can be made out.
         want_team: Favours these teams, as far as they can be made out.
+        ignore_kind: Things and sounds of these kinds take no attention and raise no events, once
+            made out.
+        ignore_team: Nor do things of these teams.
         groups: Groups of its own choosing, each a list of entities. Their ids are -1, -2, ...
-        group_distance: Like things this near to each other form a group; 0 is never. Default 500 m.
+        group_distance: Like things this near to each other form a group; 0 is never. Default:
+            half of their distance from the agent, up to 500 m.
         attention_capacity: Groups and individuals that it can perceive at once. Default 16.
         notice_time: The seconds needed to notice what is only just visible. Default 3.
         lose_after: The seconds after which what is unseen is lost. Default 1.
@@ -46,6 +50,8 @@ class Tasks(Input):
         safety: The room that it keeps between its middle and obstacles. Default 0.6 m.
         stress: From 0 to 1. Full stress halves `safety`.
         eye_height: From the ground to its eyes. Default 1.65 m.
+        step_height: It walks up stairs whose steps are no higher than this. Default 0: stairs are
+            obstacles.
         collided: Says that it has just hit something, which it learns from.
         freeze_learning: Learns nothing from collisions and rewards.
     """
@@ -73,6 +79,8 @@ class Tasks(Input):
         want_family: Column = None,
         want_kind: Column = None,
         want_team: Column = None,
+        ignore_kind: Column = None,
+        ignore_team: Column = None,
         groups: Column = None,
         group_distance: Column = None,
         attention_capacity: Column = None,
@@ -88,6 +96,7 @@ class Tasks(Input):
         eye_height: Column = None,
         collided: Column = None,
         freeze_learning: Column = None,
+        step_height: Column = None,
     ) -> None:
         self._set(
             locals(),
@@ -97,6 +106,8 @@ class Tasks(Input):
             want_family=lists(want_family),
             want_kind=lists(want_kind),
             want_team=lists(want_team),
+            ignore_kind=lists(ignore_kind),
+            ignore_team=lists(ignore_team),
             groups=_group_fields(lists(groups, depth=2)),
         )
 

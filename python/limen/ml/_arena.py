@@ -18,10 +18,6 @@ _HEAD_M = 1.8
 _STEP_M = 0.5
 # Rays start this far above a surface, so as not to hit it.
 _CLEARANCE_M = 0.05
-# A floor is looked for at these heights over the last one, from the top down. They are 5 cm
-# apart, so a floor is taken to be half of that above the first probe that passes through it.
-_HALF_PROBE_M = 0.025
-_PROBES_M = np.linspace(_STEP_M, -_STEP_M, 21) - _HALF_PROBE_M
 # A triangle is a floor if the cosine of its slope is above this: about 26 degrees.
 _FLOOR_COSINE = 0.9
 _GROUND_THICKNESS_M = 0.2
@@ -135,11 +131,11 @@ class Arena:
             (feet + head, reach + head),
             (ends + knee, ends + head),
         ]
-        segments += [(ends + knee, ends + height_m * UP) for height_m in _PROBES_M]
         origins, targets = np.concatenate(segments, axis=1)
-        clear = self._is_clear(origins, targets).reshape(len(segments), len(feet))
-        has_room, has_floor = clear[:3].all(axis=0), ~clear[-1]
-        ends[:, 2] += _PROBES_M[clear[3:].argmin(axis=0)] + _HALF_PROBE_M
+        has_room = self._is_clear(origins, targets).reshape(len(segments), len(feet)).all(axis=0)
+        floors_m = self._engine.ground_at(ends + knee, self._solid)[:, 2]
+        has_floor = floors_m >= ends[:, 2] - knee[2]
+        ends[has_floor, 2] = floors_m[has_floor]
         is_inside = np.linalg.norm((ends - center)[:, :2], axis=1) <= self._radius_m
         moved = has_room & has_floor & is_inside & (lengths_m[:, 0] > 0)
         return np.where(moved[:, None], ends, feet), moved

@@ -35,13 +35,14 @@ def _shared_arguments(name: str, arguments: Mapping[str, Any] | None) -> Mapping
 
 def audibility_map(
     sounds: limen.Sounds,
-    scene: limen.Scene | None = None,
+    scene: limen.Scene | list[limen.Scene] | None = None,
     environment: limen.Environment | None = None,
     *,
     listener: Mapping[str, Any] | None = None,
     engine: limen.Engine | None = None,
     extent: ArrayLike | None = None,
     floor: float = 0.0,
+    on_ground: bool = True,
     cells: int = 100,
     ax: Axes | None = None,
 ) -> Axes:
@@ -54,14 +55,23 @@ def audibility_map(
         listener: Arguments of `Agents`, such as {"age": 70}.
         engine: It sets the frame. Default: one in this process, in "ros".
         extent: (low, high, low, high) on the two level axes. Default: the whole scene.
-        floor: Where people stand, along the frame's up axis.
+        floor: The height of the storey to map, and of places that have no ground.
+        on_ground: False puts everyone at the height `floor`, whatever the ground does.
         cells: How many along the longer side.
         ax: Default: those of a new figure.
     """
     if not isinstance(sounds, limen.Sounds) or len(sounds) == 0:
         raise limen.InvalidInput("sounds: must be Sounds with at least 1 row")
     engine = engine or limen.Engine()
-    plan = Plan(engine.frame, scene, sounds.position[0], extent, floor, cells)
+    plan = Plan(
+        engine,
+        scene,
+        sounds.position[0],
+        extent=extent,
+        floor=floor,
+        on_ground=on_ground,
+        cells=cells,
+    )
     places = plan.points(EYE_HEIGHT_M)
     agents = limen.Agents(
         places, world=sounds["world"][0], **_shared_arguments("listener", listener)
@@ -83,13 +93,14 @@ def audibility_map(
 
 def visibility_map(
     agent: limen.Agents,
-    scene: limen.Scene | None = None,
+    scene: limen.Scene | list[limen.Scene] | None = None,
     environment: limen.Environment | None = None,
     *,
     target: Mapping[str, Any] | None = None,
     engine: limen.Engine | None = None,
     extent: ArrayLike | None = None,
     floor: float = 0.0,
+    on_ground: bool = True,
     cells: int = 200,
     ax: Axes | None = None,
 ) -> Axes:
@@ -101,7 +112,15 @@ def visibility_map(
     if not isinstance(agent, limen.Agents) or len(agent) != 1:
         raise limen.InvalidInput("agent: must be one row of Agents, such as agents[0]")
     engine = engine or limen.Engine()
-    plan = Plan(engine.frame, scene, agent.position[0], extent, floor, cells)
+    plan = Plan(
+        engine,
+        scene,
+        agent.position[0],
+        extent=extent,
+        floor=floor,
+        on_ground=on_ground,
+        cells=cells,
+    )
     places = plan.points(0)
     # Far from the ids of bodies, boxes and lights, none of which these people stand for.
     first_id = 2**62

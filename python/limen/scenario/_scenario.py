@@ -10,6 +10,7 @@ from pathlib import Path
 import limen
 from limen._base.errors import InvalidInput
 from limen._base.files import PathLike
+from limen._engine.ground import Ground
 from limen.scenario._load.definition import Definition, check_seed, read_definition
 from limen.scenario._load.document import Document
 from limen.scenario._play.log import Columns
@@ -58,7 +59,18 @@ class Scenario:
     @property
     def _definition(self) -> Definition:
         """With the public attributes as they are now, since a caller may have set them."""
-        return replace(self._loaded, name=self.name, duration_s=self.duration, scenes=self.scenes)
+        ground = self._loaded.ground
+        if self.scenes != ground.scenes:
+            listed = self.scenes if isinstance(self.scenes, list | tuple) else [self.scenes]
+            unplaced = [it for it in listed if isinstance(it, limen.Scene)]
+            ground = Ground(ground.engine, unplaced, ground.floor)
+        return replace(
+            self._loaded,
+            name=self.name,
+            duration_s=self.duration,
+            scenes=self.scenes,
+            ground=ground,
+        )
 
     def run(
         self,

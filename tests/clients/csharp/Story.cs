@@ -50,7 +50,8 @@ static class Story
         loop.Answered += reply =>
         {
             framesUnanswered = 0;
-            if (++answers == 30)
+            if (++answers == 1) loop.Prepare(Wall(4, -50)).ContinueWith(it => Console.WriteLine($"prepared {it.Result.TileCount}"));
+            if (answers == 30)
             {
                 Console.WriteLine("steps out");
                 loop.SetCell("street", Wall(4, -50));

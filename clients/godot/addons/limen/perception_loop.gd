@@ -6,6 +6,8 @@ extends Node
 signal answered(reply)
 ## A tick was not. The code is gRPC's. The state is as it was.
 signal failed(code, message)
+## A call of `prepare` has ended. The problem is empty if it succeeded.
+signal prepared(problem)
 
 const NOT_FOUND = 5
 const UNAVAILABLE = 14
@@ -77,6 +79,24 @@ func remove_cell(cell_name):
 	_cells.erase(cell_name)
 
 
+## Has the server work out the level as it will be with these further PlacedScenes, while ticks go on.
+func prepare(coming = []):
+	var scenes = PackedStringArray()
+	for cell in _cells.values():
+		scenes.append(_placed(cell, cell.digest == ""))
+	for placed in coming:
+		scenes.append(JSON.stringify(placed))
+	var http = HTTPRequest.new()
+	add_child(http)
+	http.timeout = timeout_seconds
+	http.request_completed.connect(_on_prepared.bind(http))
+	var body = '{"frame":"FRAME_GODOT","scenes":[' + ",".join(scenes) + "]}"
+	var problem = _request(http, "prepare", body, true)
+	if problem != "":
+		http.queue_free()
+		prepared.emit(problem)
+
+
 ## Sends a finite SoundSpec with the next tick. While the server is away it waits for 10 s.
 func play(sound):
 	var started = sound.duplicate(true)
@@ -135,15 +155,19 @@ func _send_next():
 			_tick.loading = cell
 			_post("load_scene", '{"frame":"FRAME_GODOT","scene":' + cell.source + "}", true)
 			return
-		var placed = cell.placement.duplicate()
-		placed["digest"] = cell.digest
-		var json = JSON.stringify(placed)
-		if unsent.erase(cell.digest):
-			json = _with_field(json, "scene", cell.source)
+		var json = _placed(cell, unsent.erase(cell.digest))
 		scenes += json if scenes == "" else "," + json
 	_tick.loading = null
 	var body = _with_field(_tick.json, "scenes", "[" + scenes + "]")
 	_post("perceive", body, not _tick.inline.is_empty())
+
+
+# The JSON of a cell's PlacedScene.
+static func _placed(cell, is_inline):
+	var placed = cell.placement.duplicate()
+	placed["digest"] = cell.digest
+	var json = JSON.stringify(placed)
+	return _with_field(json, "scene", cell.source) if is_inline else json
 
 
 # Joins text, so that a large mesh is turned into JSON only once.
@@ -152,15 +176,27 @@ static func _with_field(object_json, field, value_json):
 
 
 func _post(route, body, is_large):
+	var problem = _request(_http, route, body, is_large)
+	if problem != "":
+		_fail(UNAVAILABLE, problem)
+
+
+# Gives the reason why it could not be sent, or else "".
+func _request(http, route, body, is_large):
 	var headers = ["Content-Type: application/json"]
 	if token != "":
 		headers.append("Authorization: Bearer " + token)
 	# Writing more than the socket holds would stall the frame. A browser sends by itself.
-	_http.use_threads = is_large and OS.has_feature("pc")
+	http.use_threads = is_large and OS.has_feature("pc")
 	var target = url.trim_suffix("/") + "/v1/" + route
-	var error = _http.request(target, PackedStringArray(headers), HTTPClient.METHOD_POST, body)
-	if error != OK:
-		_fail(UNAVAILABLE, "cannot send to %s: error %d" % [target, error])
+	var error = http.request(target, PackedStringArray(headers), HTTPClient.METHOD_POST, body)
+	return "" if error == OK else "cannot send to %s: error %d" % [target, error]
+
+
+func _on_prepared(result, status, _headers, body, http):
+	http.queue_free()
+	var problem = "result %d, status %d: %s" % [result, status, body.get_string_from_utf8()]
+	prepared.emit("" if result == HTTPRequest.RESULT_SUCCESS and status == 200 else problem)
 
 
 func _on_completed(result, status, _headers, body):

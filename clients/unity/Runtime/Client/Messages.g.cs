@@ -283,7 +283,7 @@ namespace Limen.V1
         Noticed = 1,
         /// <summary>It is now seen better or worse.</summary>
         LevelChanged = 2,
-        /// <summary>One of its attributes is seen to differ from what was remembered.</summary>
+        /// <summary>Its kind, its team or one of its attributes is seen to differ from what was remembered.</summary>
         AttributeChanged = 3,
         /// <summary>It has been unseen for lose_after.</summary>
         Lost = 4,
@@ -291,7 +291,7 @@ namespace Limen.V1
         Heard = 5,
         /// <summary>A record expired, or was evicted.</summary>
         Forgotten = 6,
-        /// <summary>A team-mate told of something new.</summary>
+        /// <summary>A team-mate told of something new, or of more about it.</summary>
         Told = 7,
     }
 
@@ -493,6 +493,8 @@ namespace Limen.V1
         public Protector Protector;
         /// <summary>It leaves little sense of direction. Default: none.</summary>
         public DeafEar DeafEar;
+        /// <summary>The seconds between its looks in Perceive, up to 10. Default: it looks at every tick.</summary>
+        public double Refresh;
 
         void IMessage.Write(WireWriter writer)
         {
@@ -526,6 +528,7 @@ namespace Limen.V1
             writer.Int32(28, (int)StandardAudiogram);
             writer.Int32(29, (int)Protector);
             writer.Int32(30, (int)DeafEar);
+            writer.Double(31, Refresh);
         }
 
         bool IMessage.ReadField(WireReader reader, int number)
@@ -562,6 +565,7 @@ namespace Limen.V1
                 case 28: StandardAudiogram = (StandardAudiogram)reader.Int32(); return true;
                 case 29: Protector = (Protector)reader.Int32(); return true;
                 case 30: DeafEar = (DeafEar)reader.Int32(); return true;
+                case 31: Refresh = reader.Double(); return true;
                 default: return false;
             }
         }
@@ -1009,7 +1013,7 @@ namespace Limen.V1
     [Serializable]
     public partial class LightSpec : IMessage
     {
-        /// <summary>The entity id under which it is seen; no entity of its world may have it.</summary>
+        /// <summary>The entity id under which it is seen; no entity of its world may have it. Lights with durations and different starts may share one.</summary>
         public long Id;
         /// <summary>The world that it is in.</summary>
         public long World;
@@ -1025,6 +1029,12 @@ namespace Limen.V1
         public OptionalId Carrier;
         /// <summary>Revealed once recognised.</summary>
         public string Kind = "";
+        /// <summary>Whether it only lights things, and is not itself seen. Default false.</summary>
+        public bool Hidden;
+        /// <summary>When a light with a duration comes on, in seconds.</summary>
+        public double Start;
+        /// <summary>In seconds. Default: it is on for as long as it is listed.</summary>
+        public double Duration;
 
         void IMessage.Write(WireWriter writer)
         {
@@ -1036,6 +1046,9 @@ namespace Limen.V1
             writer.Double(6, Cone);
             writer.Message(7, Carrier);
             writer.String(8, Kind);
+            writer.Bool(9, Hidden);
+            writer.Double(10, Start);
+            writer.Double(11, Duration);
         }
 
         bool IMessage.ReadField(WireReader reader, int number)
@@ -1050,6 +1063,9 @@ namespace Limen.V1
                 case 6: Cone = reader.Double(); return true;
                 case 7: Carrier = reader.Message<OptionalId>(); return true;
                 case 8: Kind = reader.String(); return true;
+                case 9: Hidden = reader.Bool(); return true;
+                case 10: Start = reader.Double(); return true;
+                case 11: Duration = reader.Double(); return true;
                 default: return false;
             }
         }
@@ -1151,7 +1167,7 @@ namespace Limen.V1
     [Serializable]
     public partial class MaterialRule : IMessage
     {
-        /// <summary>Matches the name of a material, mesh, node, object or group, in any letter case. * and ? are wildcards.</summary>
+        /// <summary>Matches the name of a material, mesh, node, object or group, in any letter case. * and ? are wildcards. glass also matches a numbered copy, such as Glass.001.</summary>
         public string Pattern = "";
         /// <summary>What those parts are made of. Default: concrete.</summary>
         public MaterialSpec Material;
@@ -1173,7 +1189,41 @@ namespace Limen.V1
         }
     }
 
-    /// <summary>Triangles, or a level file.</summary>
+    /// <summary>Ground whose heights are given on a grid. The height in row i and column j is at origin + cell * (i, j) along the frame's two level axes, in the order x, y, z.</summary>
+    [Serializable]
+    public partial class HeightmapSpec : IMessage
+    {
+        /// <summary>Row after row, above origin, in the frame's unit.</summary>
+        public List<double> Heights = new List<double>();
+        /// <summary>The length of a row. There are at least 2 rows and 2 columns.</summary>
+        public uint Columns;
+        /// <summary>From one height to the next, in the frame's unit: 1 value, or one for each level axis. Default 1.</summary>
+        public List<double> Cell = new List<double>();
+        /// <summary>Where row 0 and column 0 are: x, y and z, or 2 values along the level axes. Default: zero.</summary>
+        public List<double> Origin = new List<double>();
+
+        void IMessage.Write(WireWriter writer)
+        {
+            writer.Packed(1, Heights, (to, it) => to.Double(it));
+            writer.UInt32(2, Columns);
+            writer.Packed(3, Cell, (to, it) => to.Double(it));
+            writer.Packed(4, Origin, (to, it) => to.Double(it));
+        }
+
+        bool IMessage.ReadField(WireReader reader, int number)
+        {
+            switch (number)
+            {
+                case 1: while (reader.NextNumber()) Heights.Add(reader.Double()); return true;
+                case 2: Columns = reader.UInt32(); return true;
+                case 3: while (reader.NextNumber()) Cell.Add(reader.Double()); return true;
+                case 4: while (reader.NextNumber()) Origin.Add(reader.Double()); return true;
+                default: return false;
+            }
+        }
+    }
+
+    /// <summary>Triangles, a level file, or a heightmap.</summary>
     [Serializable]
     public partial class SceneSource : IMessage
     {
@@ -1197,6 +1247,8 @@ namespace Limen.V1
         public List<MaterialRule> Rules = new List<MaterialRule>();
         /// <summary>The material of everything else. Default: concrete.</summary>
         public MaterialSpec Material;
+        /// <summary>Terrain of material, in place of triangles or a file.</summary>
+        public HeightmapSpec Heightmap;
 
         void IMessage.Write(WireWriter writer)
         {
@@ -1210,6 +1262,7 @@ namespace Limen.V1
             writer.Double(8, Scale);
             writer.MessageList(9, Rules);
             writer.Message(10, Material);
+            writer.Message(11, Heightmap);
         }
 
         bool IMessage.ReadField(WireReader reader, int number)
@@ -1226,6 +1279,7 @@ namespace Limen.V1
                 case 8: Scale = reader.Double(); return true;
                 case 9: Rules.Add(reader.Message<MaterialRule>()); return true;
                 case 10: Material = reader.Message<MaterialSpec>(); return true;
+                case 11: Heightmap = reader.Message<HeightmapSpec>(); return true;
                 default: return false;
             }
         }
@@ -1315,6 +1369,8 @@ namespace Limen.V1
         public List<string> Names = new List<string>();
         /// <summary>The patterns of the rules that matched no name.</summary>
         public List<string> Unmatched = new List<string>();
+        /// <summary>What may not be as it was meant, in words: an empty scene, or cut-out materials.</summary>
+        public List<string> Warnings = new List<string>();
 
         void IMessage.Write(WireWriter writer)
         {
@@ -1324,6 +1380,7 @@ namespace Limen.V1
             writer.Message(4, High);
             writer.StringList(5, Names);
             writer.StringList(6, Unmatched);
+            writer.StringList(7, Warnings);
         }
 
         bool IMessage.ReadField(WireReader reader, int number)
@@ -1336,6 +1393,7 @@ namespace Limen.V1
                 case 4: High = reader.Message<Xyz>(); return true;
                 case 5: Names.Add(reader.String()); return true;
                 case 6: Unmatched.Add(reader.String()); return true;
+                case 7: Warnings.Add(reader.String()); return true;
                 default: return false;
             }
         }
@@ -1665,6 +1723,8 @@ namespace Limen.V1
         public List<double> Excitation = new List<double>();
         /// <summary>With explain: the masked threshold of those filters, on the same scale.</summary>
         public List<double> Threshold = new List<double>();
+        /// <summary>Of an audible sound, in sones: twice as many seem twice as loud. Otherwise 0.</summary>
+        public double Loudness;
 
         void IMessage.Write(WireWriter writer)
         {
@@ -1686,6 +1746,7 @@ namespace Limen.V1
             writer.Double(16, Intelligibility);
             writer.Packed(17, Excitation, (to, it) => to.Double(it));
             writer.Packed(18, Threshold, (to, it) => to.Double(it));
+            writer.Double(19, Loudness);
         }
 
         bool IMessage.ReadField(WireReader reader, int number)
@@ -1710,6 +1771,7 @@ namespace Limen.V1
                 case 16: Intelligibility = reader.Double(); return true;
                 case 17: while (reader.NextNumber()) Excitation.Add(reader.Double()); return true;
                 case 18: while (reader.NextNumber()) Threshold.Add(reader.Double()); return true;
+                case 19: Loudness = reader.Double(); return true;
                 default: return false;
             }
         }
@@ -1837,6 +1899,8 @@ namespace Limen.V1
         public double Snr;
         /// <summary>The id of the sound that reason speaks of.</summary>
         public OptionalId Masker;
+        /// <summary>Of an audible sound, in sones: twice as many seem twice as loud. Otherwise 0.</summary>
+        public double Loudness;
 
         void IMessage.Write(WireWriter writer)
         {
@@ -1861,6 +1925,7 @@ namespace Limen.V1
             writer.Double(19, Intelligibility);
             writer.Double(20, Snr);
             writer.Message(21, Masker);
+            writer.Double(22, Loudness);
         }
 
         bool IMessage.ReadField(WireReader reader, int number)
@@ -1888,6 +1953,7 @@ namespace Limen.V1
                 case 19: Intelligibility = reader.Double(); return true;
                 case 20: Snr = reader.Double(); return true;
                 case 21: Masker = reader.Message<OptionalId>(); return true;
+                case 22: Loudness = reader.Double(); return true;
                 default: return false;
             }
         }
@@ -1919,7 +1985,7 @@ namespace Limen.V1
     [Serializable]
     public partial class LocalizeAudioRequest : IMessage
     {
-        /// <summary>A WAV, Ogg Vorbis or FLAC file: left, then right.</summary>
+        /// <summary>A WAV, AIFF, FLAC, MP3 or Ogg Vorbis file: left, then right.</summary>
         public byte[] Recording = Array.Empty<byte>();
         /// <summary>Left and right samples in turn, in place of recording.</summary>
         public List<double> Samples = new List<double>();
@@ -2263,9 +2329,9 @@ namespace Limen.V1
         public Sensor Sensor;
         /// <summary>Where it was last perceived, by sensor.</summary>
         public Xyz Position;
-        /// <summary>From 0 to 1; it falls with age.</summary>
+        /// <summary>From 0 to 1. It falls with age, and to a tenth when the place is seen empty.</summary>
         public double Precision;
-        /// <summary>The highest that it has had.</summary>
+        /// <summary>The highest that it has had as what it is now believed to be.</summary>
         public double Priority;
         /// <summary>Seconds since then.</summary>
         public double Age;
@@ -2275,13 +2341,13 @@ namespace Limen.V1
         public string Kind = "";
         /// <summary>Empty unless it was understood.</summary>
         public string Team = "";
-        /// <summary>The last value seen of each.</summary>
+        /// <summary>The last value seen of each, until a good look shows it gone.</summary>
         public List<EntityAttribute> Attributes = new List<EntityAttribute>();
         /// <summary>How loud a sound was, in dB SPL.</summary>
         public double SoundLevel;
         /// <summary>Per second, when it was last perceived.</summary>
         public Xyz Velocity;
-        /// <summary>Where it would be now, had it kept that velocity for up to 5 s; drawn towards sound.</summary>
+        /// <summary>Where it would be now, had it kept that velocity for 5 s or up to a wall; drawn towards sound.</summary>
         public Xyz Predicted;
         /// <summary>The standard deviation of predicted; it grows with age.</summary>
         public double Uncertainty;
@@ -2469,6 +2535,122 @@ namespace Limen.V1
         }
     }
 
+    /// <summary>Asks for the first surface straight below each point.</summary>
+    [Serializable]
+    public partial class GroundAtRequest : IMessage
+    {
+        /// <summary>The axes and unit of the points. Default: ROS.</summary>
+        public Frame Frame;
+        /// <summary>The level. Glass counts, and air does not. Default: open space.</summary>
+        public List<PlacedScene> Scenes = new List<PlacedScene>();
+        /// <summary>Only its boxes matter here.</summary>
+        public EnvironmentSpec Environment;
+        /// <summary>The world whose boxes count. Default 0.</summary>
+        public long World;
+        /// <summary>x, y and z of each point. One that is less than 1 cm under a surface finds that surface.</summary>
+        public List<double> Points = new List<double>();
+
+        void IMessage.Write(WireWriter writer)
+        {
+            writer.Int32(1, (int)Frame);
+            writer.MessageList(2, Scenes);
+            writer.Message(3, Environment);
+            writer.Int64(4, World);
+            writer.Packed(5, Points, (to, it) => to.Double(it));
+        }
+
+        bool IMessage.ReadField(WireReader reader, int number)
+        {
+            switch (number)
+            {
+                case 1: Frame = (Frame)reader.Int32(); return true;
+                case 2: Scenes.Add(reader.Message<PlacedScene>()); return true;
+                case 3: Environment = reader.Message<EnvironmentSpec>(); return true;
+                case 4: World = reader.Int64(); return true;
+                case 5: while (reader.NextNumber()) Points.Add(reader.Double()); return true;
+                default: return false;
+            }
+        }
+    }
+
+    /// <summary>The answer of GroundAt.</summary>
+    [Serializable]
+    public partial class GroundAtResponse : IMessage
+    {
+        /// <summary>x, y and z of each point, moved down onto the surface. One with nothing below it is unchanged.</summary>
+        public List<double> Points = new List<double>();
+        /// <summary>For each point, whether anything is below it.</summary>
+        public List<bool> Found = new List<bool>();
+
+        void IMessage.Write(WireWriter writer)
+        {
+            writer.Packed(1, Points, (to, it) => to.Double(it));
+            writer.Packed(2, Found, (to, it) => to.Bool(it));
+        }
+
+        bool IMessage.ReadField(WireReader reader, int number)
+        {
+            switch (number)
+            {
+                case 1: while (reader.NextNumber()) Points.Add(reader.Double()); return true;
+                case 2: while (reader.NextNumber()) Found.Add(reader.Bool()); return true;
+                default: return false;
+            }
+        }
+    }
+
+    /// <summary>Asks for all that later calls would work out about a level. It changes no result.</summary>
+    [Serializable]
+    public partial class PrepareRequest : IMessage
+    {
+        /// <summary>The axes and unit of the scenes. Default: ROS.</summary>
+        public Frame Frame;
+        /// <summary>The whole level, as later calls will place it.</summary>
+        public List<PlacedScene> Scenes = new List<PlacedScene>();
+
+        void IMessage.Write(WireWriter writer)
+        {
+            writer.Int32(1, (int)Frame);
+            writer.MessageList(2, Scenes);
+        }
+
+        bool IMessage.ReadField(WireReader reader, int number)
+        {
+            switch (number)
+            {
+                case 1: Frame = (Frame)reader.Int32(); return true;
+                case 2: Scenes.Add(reader.Message<PlacedScene>()); return true;
+                default: return false;
+            }
+        }
+    }
+
+    /// <summary>The answer of Prepare.</summary>
+    [Serializable]
+    public partial class PrepareResponse : IMessage
+    {
+        /// <summary>The tiles of the level's acoustic survey, whether they were built now or before.</summary>
+        public ulong TileCount;
+        /// <summary>What they take of the limit cache_bytes.</summary>
+        public ulong SurveyBytes;
+
+        void IMessage.Write(WireWriter writer)
+        {
+            writer.UInt64(1, TileCount);
+            writer.UInt64(2, SurveyBytes);
+        }
+
+        bool IMessage.ReadField(WireReader reader, int number)
+        {
+            switch (number)
+            {
+                case 1: TileCount = reader.UInt64(); return true;
+                case 2: SurveyBytes = reader.UInt64(); return true;
+                default: return false;
+            }
+        }
+    }
+
     /// <summary>Asks what a level does to sound between two points.</summary>
     [Serializable]
     public partial class AuralizeRequest : IMessage
@@ -2497,7 +2679,7 @@ namespace Limen.V1
         public ulong Seed;
         /// <summary>Asks for the left and the right ear. Default false.</summary>
         public bool Binaural;
-        /// <summary>A dry WAV, Ogg Vorbis or FLAC file. Its channels are mixed. Default: none.</summary>
+        /// <summary>A dry WAV, AIFF, FLAC, MP3 or Ogg Vorbis file. Its channels are mixed. Default: none.</summary>
         public byte[] Recording = Array.Empty<byte>();
         /// <summary>Dry samples, in place of recording. Default: none.</summary>
         public List<double> Samples = new List<double>();
@@ -2647,7 +2829,7 @@ namespace Limen.V1
     [Serializable]
     public partial class MeasureSpectrumRequest : IMessage
     {
-        /// <summary>A WAV, Ogg Vorbis or FLAC file.</summary>
+        /// <summary>A WAV, AIFF, FLAC, MP3 or Ogg Vorbis file.</summary>
         public byte[] File = Array.Empty<byte>();
         /// <summary>Its mean level at 1 m, in dB SPL. Default: a sample of 1 is 1 Pa.</summary>
         public OptionalDouble Level;
@@ -2747,7 +2929,7 @@ namespace Limen.V1
         public List<string> WantTeam = new List<string>();
         /// <summary>Groups of its own choosing. Their ids are -1, -2 and so on.</summary>
         public List<VoluntaryGroup> Groups = new List<VoluntaryGroup>();
-        /// <summary>Like things this near to each other form a group; 0 is never. Default 500 m.</summary>
+        /// <summary>Like things this near to each other form a group; 0 is never. Default: half of their distance from the agent, up to 500 m.</summary>
         public OptionalDouble GroupDistance;
         /// <summary>Groups and individuals that it can perceive at once. Default 16.</summary>
         public uint AttentionCapacity;
@@ -2775,6 +2957,12 @@ namespace Limen.V1
         public bool Collided;
         /// <summary>Learns nothing from collisions and rewards. Default false.</summary>
         public bool FreezeLearning;
+        /// <summary>Things and sounds of these kinds take no attention and raise no events, once made out.</summary>
+        public List<string> IgnoreKind = new List<string>();
+        /// <summary>Nor do things of these teams.</summary>
+        public List<string> IgnoreTeam = new List<string>();
+        /// <summary>It walks up stairs whose steps are no higher than this. Default 0: stairs are obstacles.</summary>
+        public double StepHeight;
 
         void IMessage.Write(WireWriter writer)
         {
@@ -2807,6 +2995,9 @@ namespace Limen.V1
             writer.Double(27, EyeHeight);
             writer.Bool(28, Collided);
             writer.Bool(29, FreezeLearning);
+            writer.StringList(30, IgnoreKind);
+            writer.StringList(31, IgnoreTeam);
+            writer.Double(32, StepHeight);
         }
 
         bool IMessage.ReadField(WireReader reader, int number)
@@ -2842,6 +3033,9 @@ namespace Limen.V1
                 case 27: EyeHeight = reader.Double(); return true;
                 case 28: Collided = reader.Bool(); return true;
                 case 29: FreezeLearning = reader.Bool(); return true;
+                case 30: IgnoreKind.Add(reader.String()); return true;
+                case 31: IgnoreTeam.Add(reader.String()); return true;
+                case 32: StepHeight = reader.Double(); return true;
                 default: return false;
             }
         }
@@ -3151,9 +3345,9 @@ namespace Limen.V1
         public Xyz Position;
         /// <summary>What the agent has recognised it as, if anything.</summary>
         public string Label = "";
-        /// <summary>The name of the attribute that changed.</summary>
+        /// <summary>The name of the attribute that changed, or "kind" or "team".</summary>
         public string Attribute = "";
-        /// <summary>That attribute's new value.</summary>
+        /// <summary>Its new value, which is empty if it is gone.</summary>
         public string Value = "";
 
         void IMessage.Write(WireWriter writer)
@@ -3227,7 +3421,7 @@ namespace Limen.V1
         public double Retention;
         /// <summary>Exposures that the caller has measured itself.</summary>
         public List<PairExposure> Exposures = new List<PairExposure>();
-        /// <summary>Losses that the caller has measured itself.</summary>
+        /// <summary>Losses that the caller has measured itself. One for a finite sound stays with it.</summary>
         public List<PairLoss> Losses = new List<PairLoss>();
 
         void IMessage.Write(WireWriter writer)
@@ -3279,6 +3473,56 @@ namespace Limen.V1
         }
     }
 
+    /// <summary>Counts of what one tick of Perceive had to work out. They follow from the request, and may change with each release.</summary>
+    [Serializable]
+    public partial class PerceptionWork : IMessage
+    {
+        /// <summary>The agents that looked.</summary>
+        public ulong Looks;
+        /// <summary>The pairs of an eye and a thing to which lines were traced.</summary>
+        public ulong Pairs;
+        /// <summary>Those lines.</summary>
+        public ulong Rays;
+        /// <summary>The things on which the light of lamps was needed.</summary>
+        public ulong Lit;
+        /// <summary>The routes from a sound to a listener that were worked out.</summary>
+        public ulong Routes;
+        /// <summary>The routes from earlier ticks that were used instead.</summary>
+        public ulong ReusedRoutes;
+        /// <summary>The routes that a bound showed to be too faint to work out.</summary>
+        public ulong CulledRoutes;
+        /// <summary>The sounds that a listener judged against its others.</summary>
+        public ulong Judged;
+
+        void IMessage.Write(WireWriter writer)
+        {
+            writer.UInt64(1, Looks);
+            writer.UInt64(2, Pairs);
+            writer.UInt64(3, Rays);
+            writer.UInt64(4, Lit);
+            writer.UInt64(5, Routes);
+            writer.UInt64(6, ReusedRoutes);
+            writer.UInt64(7, CulledRoutes);
+            writer.UInt64(8, Judged);
+        }
+
+        bool IMessage.ReadField(WireReader reader, int number)
+        {
+            switch (number)
+            {
+                case 1: Looks = reader.UInt64(); return true;
+                case 2: Pairs = reader.UInt64(); return true;
+                case 3: Rays = reader.UInt64(); return true;
+                case 4: Lit = reader.UInt64(); return true;
+                case 5: Routes = reader.UInt64(); return true;
+                case 6: ReusedRoutes = reader.UInt64(); return true;
+                case 7: CulledRoutes = reader.UInt64(); return true;
+                case 8: Judged = reader.UInt64(); return true;
+                default: return false;
+            }
+        }
+    }
+
     /// <summary>The answer of Perceive. Each table is sorted by agent, then by the other id.</summary>
     [Serializable]
     public partial class PerceiveResponse : IMessage
@@ -3299,10 +3543,12 @@ namespace Limen.V1
         public List<SteeringHeading> Steering = new List<SteeringHeading>();
         /// <summary>The obstacles round those.</summary>
         public List<ObstacleObservation> Observations = new List<ObstacleObservation>();
-        /// <summary>How often a sound was passed over because a listener already followed 256.</summary>
+        /// <summary>How often an audible sound was passed over, because a listener followed 256 louder ones.</summary>
         public ulong Dropped;
         /// <summary>For the next call.</summary>
         public byte[] State = Array.Empty<byte>();
+        /// <summary>What the tick had to work out.</summary>
+        public PerceptionWork Work;
 
         void IMessage.Write(WireWriter writer)
         {
@@ -3316,6 +3562,7 @@ namespace Limen.V1
             writer.MessageList(8, Observations);
             writer.UInt64(9, Dropped);
             writer.Bytes(10, State);
+            writer.Message(11, Work);
         }
 
         bool IMessage.ReadField(WireReader reader, int number)
@@ -3332,6 +3579,7 @@ namespace Limen.V1
                 case 8: Observations.Add(reader.Message<ObstacleObservation>()); return true;
                 case 9: Dropped = reader.UInt64(); return true;
                 case 10: State = reader.Bytes(); return true;
+                case 11: Work = reader.Message<PerceptionWork>(); return true;
                 default: return false;
             }
         }
@@ -3355,6 +3603,8 @@ namespace Limen.V1
         public Xyz ShiftOrigin;
         /// <summary>Clears all but what was learnt, so that time may start again. Default false.</summary>
         public bool ClearMemory;
+        /// <summary>The ids of entities that every agent forgets, with no event.</summary>
+        public List<long> Forget = new List<long>();
 
         void IMessage.Write(WireWriter writer)
         {
@@ -3365,6 +3615,7 @@ namespace Limen.V1
             writer.Double(5, ShiftTime);
             writer.Message(6, ShiftOrigin);
             writer.Bool(7, ClearMemory);
+            writer.Packed(8, Forget, (to, it) => to.Int64(it));
         }
 
         bool IMessage.ReadField(WireReader reader, int number)
@@ -3378,6 +3629,7 @@ namespace Limen.V1
                 case 5: ShiftTime = reader.Double(); return true;
                 case 6: ShiftOrigin = reader.Message<Xyz>(); return true;
                 case 7: ClearMemory = reader.Bool(); return true;
+                case 8: while (reader.NextNumber()) Forget.Add(reader.Int64()); return true;
                 default: return false;
             }
         }
@@ -3409,6 +3661,48 @@ namespace Limen.V1
         }
     }
 
+    /// <summary>Moves the agents or the entities that a stream keeps, in place of listing them again. A column has x, y and z for each row, in the order in which the rows were listed. A column that is empty stays as it was, and so do all other fields. Three zeros in a direction mean its default.</summary>
+    [Serializable]
+    public partial class PoseColumns : IMessage
+    {
+        /// <summary>The number of rows that the stream keeps. Default 0: the tick lists its own.</summary>
+        public uint Count;
+        /// <summary>As in AgentSpec or EntitySpec.</summary>
+        public List<double> Position = new List<double>();
+        /// <summary>As in AgentSpec or EntitySpec.</summary>
+        public List<double> Forward = new List<double>();
+        /// <summary>As in AgentSpec or EntitySpec.</summary>
+        public List<double> Up = new List<double>();
+        /// <summary>As in AgentSpec. Entities have none.</summary>
+        public List<double> Gaze = new List<double>();
+        /// <summary>As in AgentSpec or EntitySpec.</summary>
+        public List<double> Velocity = new List<double>();
+
+        void IMessage.Write(WireWriter writer)
+        {
+            writer.UInt32(1, Count);
+            writer.Packed(2, Position, (to, it) => to.Double(it));
+            writer.Packed(3, Forward, (to, it) => to.Double(it));
+            writer.Packed(4, Up, (to, it) => to.Double(it));
+            writer.Packed(5, Gaze, (to, it) => to.Double(it));
+            writer.Packed(6, Velocity, (to, it) => to.Double(it));
+        }
+
+        bool IMessage.ReadField(WireReader reader, int number)
+        {
+            switch (number)
+            {
+                case 1: Count = reader.UInt32(); return true;
+                case 2: while (reader.NextNumber()) Position.Add(reader.Double()); return true;
+                case 3: while (reader.NextNumber()) Forward.Add(reader.Double()); return true;
+                case 4: while (reader.NextNumber()) Up.Add(reader.Double()); return true;
+                case 5: while (reader.NextNumber()) Gaze.Add(reader.Double()); return true;
+                case 6: while (reader.NextNumber()) Velocity.Add(reader.Double()); return true;
+                default: return false;
+            }
+        }
+    }
+
     /// <summary>One message of a stream, which keeps the state from tick to tick.</summary>
     [Serializable]
     public partial class PerceiveStreamRequest : IMessage
@@ -3421,6 +3715,12 @@ namespace Limen.V1
         public bool Checkpoint;
         /// <summary>The state also comes unasked once this many ticks have gone without it. Default 100.</summary>
         public uint CheckpointEvery;
+        /// <summary>Asks the stream to keep this tick's agents and entities, for a later message to move. A tick that is refused, or has no agents, leaves those that were kept before. Default false: none are kept.</summary>
+        public bool KeepRows;
+        /// <summary>Stands for tick.agents, which must then be empty. Send it only after a reply with rows_kept.</summary>
+        public PoseColumns AgentPoses;
+        /// <summary>The same for tick.entities.</summary>
+        public PoseColumns EntityPoses;
 
         void IMessage.Write(WireWriter writer)
         {
@@ -3428,6 +3728,9 @@ namespace Limen.V1
             writer.Message(2, Tick);
             writer.Bool(3, Checkpoint);
             writer.UInt32(4, CheckpointEvery);
+            writer.Bool(5, KeepRows);
+            writer.Message(6, AgentPoses);
+            writer.Message(7, EntityPoses);
         }
 
         bool IMessage.ReadField(WireReader reader, int number)
@@ -3438,6 +3741,9 @@ namespace Limen.V1
                 case 2: Tick = reader.Message<PerceiveRequest>(); return true;
                 case 3: Checkpoint = reader.Bool(); return true;
                 case 4: CheckpointEvery = reader.UInt32(); return true;
+                case 5: KeepRows = reader.Bool(); return true;
+                case 6: AgentPoses = reader.Message<PoseColumns>(); return true;
+                case 7: EntityPoses = reader.Message<PoseColumns>(); return true;
                 default: return false;
             }
         }
@@ -3457,6 +3763,8 @@ namespace Limen.V1
         public string ErrorMessage = "";
         /// <summary>True in a last, unasked message that holds only a checkpoint, before the server ends the stream.</summary>
         public bool Closing;
+        /// <summary>Whether the stream now keeps rows, so that the next message may give pose columns. It is false from a server that has no room for them, or is too old to know them.</summary>
+        public bool RowsKept;
 
         void IMessage.Write(WireWriter writer)
         {
@@ -3465,6 +3773,7 @@ namespace Limen.V1
             writer.Int32(3, ErrorCode);
             writer.String(4, ErrorMessage);
             writer.Bool(5, Closing);
+            writer.Bool(6, RowsKept);
         }
 
         bool IMessage.ReadField(WireReader reader, int number)
@@ -3476,6 +3785,7 @@ namespace Limen.V1
                 case 3: ErrorCode = reader.Int32(); return true;
                 case 4: ErrorMessage = reader.String(); return true;
                 case 5: Closing = reader.Bool(); return true;
+                case 6: RowsKept = reader.Bool(); return true;
                 default: return false;
             }
         }
@@ -3522,5 +3832,11 @@ namespace Limen.V1
         /// <summary>The spectrum of a recording.</summary>
         public Task<MeasureSpectrumResponse> MeasureSpectrum(MeasureSpectrumRequest request) =>
             Call<MeasureSpectrumResponse>("MeasureSpectrum", request);
+        /// <summary>The first surface straight below each point.</summary>
+        public Task<GroundAtResponse> GroundAt(GroundAtRequest request) =>
+            Call<GroundAtResponse>("GroundAt", request);
+        /// <summary>Builds and surveys a level ahead of the calls that would wait for that.</summary>
+        public Task<PrepareResponse> Prepare(PrepareRequest request) =>
+            Call<PrepareResponse>("Prepare", request);
     }
 }

@@ -72,6 +72,15 @@ namespace Limen.V1
             cells[name] = new Cell { Placed = placed, Digest = placed.Scene == null ? placed.Digest : known };
         }
 
+        /// <summary>Has the server work out the level as it will be with these further parts, while ticks go on.</summary>
+        public Task<PrepareResponse> Prepare(params PlacedScene[] coming)
+        {
+            var level = cells.Values.Concat(coming.Select(it => new Cell { Placed = it, Digest = it.Scene == null ? it.Digest : null })).ToArray();
+            var request = new PrepareRequest { Frame = frame };
+            request.Scenes.AddRange(level.Select(Placement));
+            return WithLostScenes(request.Scenes, level, () => client.Prepare(request));
+        }
+
         /// <summary>Takes a part out of the level.</summary>
         public void RemoveCell(string name) => cells.Remove(name);
 
@@ -118,13 +127,26 @@ namespace Limen.V1
                 var it = cell.Placed;
                 cell.Digest ??= level.FirstOrDefault(other => other.Placed.Scene == it.Scene && other.Digest != null)?.Digest
                     ?? (await client.LoadScene(new LoadSceneRequest { Frame = frame, Scene = it.Scene })).Digest;
-                placements.Add(new PlacedScene { Digest = cell.Digest, Position = it.Position, Forward = it.Forward, Up = it.Up, Scale = it.Scale });
+                placements.Add(Placement(cell));
             }
+            return await WithLostScenes(placements, level, () => client.Call<PerceiveResponse>(nameof(client.Perceive), request));
+        }
+
+        /// <summary>It holds the triangles only if the cell has no digest yet.</summary>
+        static PlacedScene Placement(Cell cell)
+        {
+            var it = cell.Placed;
+            var scene = cell.Digest == null ? it.Scene : null;
+            return new PlacedScene { Digest = cell.Digest ?? "", Scene = scene, Position = it.Position, Forward = it.Forward, Up = it.Up, Scale = it.Scale };
+        }
+
+        static async Task<T> WithLostScenes<T>(List<PlacedScene> placements, Cell[] level, Func<Task<T>> call)
+        {
             while (true)
             {
                 try
                 {
-                    return await client.Call<PerceiveResponse>(nameof(client.Perceive), request);
+                    return await call();
                 }
                 catch (LimenException refusal) when (refusal.Code == StatusCode.NotFound)
                 {

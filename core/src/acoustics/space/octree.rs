@@ -1,47 +1,70 @@
-//! Cubes that fill the space round a level: small near its triangles, large away from them.
+//! Cubes that fill a tile: small near its triangles, large away from them.
 //!
 //! The constants are Limen's own.
 
 use std::collections::VecDeque;
+use std::ops::ControlFlow;
 
-use crate::geometry::{Bounds, Vec3};
-use crate::scene::Triangle;
+use serde::{Deserialize, Serialize};
+
+use crate::geometry::{Bounds, Vec3, widened};
+use crate::scene::Colliders;
+
+pub const TILE_M: f64 = 32.0;
+/// A tile, in its own frame.
+pub const TILE: Bounds =
+    Bounds { low: Vec3::new(0.0, 0.0, 0.0), high: Vec3::new(TILE_M, TILE_M, TILE_M) };
+/// The largest cell that lies partly in another tile.
+pub const STRADDLING_M: f64 = 2.0;
 
 /// The smallest cell, which resolves a doorway.
 const FINEST_M: f64 = 0.25;
+const COARSEST_M: f64 = 8.0;
 /// Cells along the side of a large triangle, which has no detail that needs smaller ones.
 const CELLS_ACROSS: f64 = 48.0;
-/// Cells are made coarser until about this many would touch a surface.
-const SURFACE_CELLS: f64 = 150_000.0;
+/// Where more cells than this would touch a surface, the smallest are larger, and still find a doorway.
+const SURFACE_CELLS: f64 = 16_000.0;
+const CROWDED_M: f64 = 0.5;
 /// Splitting stops here, should that estimate be far out.
-const MOST_NODES: usize = 1_200_000;
+const MOST_NODES: usize = 300_000;
+/// These bound the memory and time that fitting cells to triangles takes.
+const MOST_TRIANGLES: usize = 1_000_000;
+const MOST_TOUCHES: usize = 10_000_000;
 const LEAF: u32 = 1 << 31;
-/// Keeps the cells' centres and faces off the round coordinates at which walls stand.
-const OFFSET_M: Vec3 = Vec3::new(0.0371, 0.0529, 0.0613);
 /// A long, thin triangle counts as at least its length over this in size.
 const SLIVER_RATIO: f64 = 8.0;
-/// The root is larger than the level by at least this factor, plus this length.
-const ROOT_MARGIN: f64 = 1.1;
-const ROOT_MARGIN_M: f64 = 4.0;
-/// Rays are single precision, so cells finer than this many halvings would mean nothing.
-const MOST_DEPTH: u32 = 18;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Cell {
-    pub centre: Vec3,
+    centre: [f32; 3],
     side_m: f32,
     /// No triangle touches it.
     pub empty: bool,
+    /// Its centre belongs to another tile, which overlaps this one and takes precedence.
+    pub foreign: bool,
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Octree {
     pub cells: Vec<Cell>,
     /// The first of eight children, or an index in `cells` marked with `LEAF`.
     nodes: Vec<u32>,
-    root: Cell,
 }
 
 impl Cell {
+    const ROOT: Self = Self {
+        centre: [TILE_M as f32 / 2.0; 3],
+        side_m: TILE_M as f32,
+        empty: false,
+        foreign: false,
+    };
+
+    #[inline]
+    pub fn centre(&self) -> Vec3 {
+        widened(self.centre)
+    }
+
+    #[inline]
     pub fn side_m(&self) -> f64 {
         self.side_m.into()
     }
@@ -51,57 +74,56 @@ impl Cell {
     }
 
     pub fn bounds(&self) -> Bounds {
-        Bounds::around(self.centre, Vec3::repeat(self.side_m() / 2.0))
+        Bounds::around(self.centre(), Vec3::repeat(self.side_m() / 2.0))
+    }
+
+    pub fn shifted(&self, offset: Vec3) -> Self {
+        Self { centre: (self.centre() + offset).cast().into(), ..*self }
     }
 
     fn child(&self, octant: usize) -> Self {
-        let way = Vec3::from_fn(|axis, _| if octant >> axis & 1 == 1 { 0.25 } else { -0.25 });
-        Self { centre: self.centre + way * self.side_m(), side_m: self.side_m / 2.0, empty: true }
+        let way = |axis: usize| if octant >> axis & 1 == 1 { 0.25 } else { -0.25 };
+        let centre = std::array::from_fn(|axis| self.centre[axis] + way(axis) * self.side_m);
+        Self { centre, side_m: self.side_m / 2.0, ..*self }
     }
+}
 
-    /// By separating axes (Akenine-Möller 2001).
-    fn touches(&self, triangle: &Triangle) -> bool {
-        let (half, [a, b, c]) = (self.side_m() / 2.0, triangle.corners.map(|it| it - self.centre));
-        let (low, high) = (a.inf(&b).inf(&c), a.sup(&b).sup(&c));
-        if low.max() > half || high.min() < -half {
-            return false;
+/// How large a triangle is, as a whole and within the tile.
+struct Extent {
+    size_m: f64,
+    area_m2: f64,
+    length_m: f64,
+}
+
+impl Extent {
+    fn of(&[a, b, c]: &[Vec3; 3]) -> Self {
+        let normal = (b - a).cross(&(c - a)) / 2.0;
+        let (area_m2, longest_m) =
+            (normal.norm(), (b - a).norm().max((c - b).norm()).max((a - c).norm()));
+        let within = Bounds::of([a, b, c].into_iter()).intersection(&TILE).size();
+        let widest_m2 =
+            Vec3::new(within.x * within.y, within.y * within.z, within.z * within.x).norm();
+        Self {
+            size_m: area_m2.sqrt().max(longest_m / SLIVER_RATIO),
+            area_m2: area_m2.min(widest_m2),
+            length_m: longest_m.min(within.norm()),
         }
-        let overlaps = |axis: Vec3| {
-            let (reach, [a, b, c]) = (half * axis.abs().sum(), [a, b, c].map(|it| it.dot(&axis)));
-            a.min(b).min(c) <= reach && a.max(b).max(c) >= -reach
-        };
-        let across = |edge: &Vec3| (0..3).all(|n| overlaps(edge.cross(&Vec3::ith(n, 1.0))));
-        (high - low).max() < half
-            || overlaps(triangle.area_vector()) && [b - a, c - b, a - c].iter().all(across)
     }
 }
 
 /// The side of the cells that each triangle asks for: always a power of two.
-fn wanted_sides_m(triangles: &[Triangle], least_m: f64) -> Vec<f64> {
-    let measure = |triangle: &Triangle| {
-        let [a, b, c] = triangle.corners;
-        (triangle.area_vector().norm(), (b - a).norm().max((c - b).norm()).max((a - c).norm()))
+fn wanted_sides_m(triangles: &[[Vec3; 3]]) -> Vec<f32> {
+    let extents: Vec<Extent> = triangles.iter().map(Extent::of).collect();
+    let side_m = |extent: &Extent, finest_m: f64| {
+        power_of_two_below((extent.size_m / CELLS_ACROSS).max(finest_m))
     };
-    let measures: Vec<(f64, f64)> = triangles.iter().map(measure).collect();
-    let (mut finest_m, mut across) = (power_of_two_below(least_m.max(FINEST_M)), CELLS_ACROSS);
-    loop {
-        let side_m = |&(area, longest): &(f64, f64)| {
-            power_of_two_below((area.sqrt().max(longest / SLIVER_RATIO) / across).max(finest_m))
-        };
-        let cells = |measure: &(f64, f64)| {
-            let side_m = side_m(measure);
-            measure.0 / (side_m * side_m) + (measure.1 / side_m - SLIVER_RATIO).max(0.0)
-        };
-        if measures.iter().map(cells).sum::<f64>() <= SURFACE_CELLS {
-            return measures.iter().map(side_m).collect();
-        }
-        // Doors must stay resolved for as long as coarser ground and walls can pay for it.
-        if finest_m > FINEST_M && across > 1.0 {
-            across /= 2.0;
-        } else {
-            finest_m *= 2.0;
-        }
-    }
+    let cells = |extent: &Extent| {
+        let side_m = side_m(extent, FINEST_M);
+        extent.area_m2 / (side_m * side_m) + (extent.length_m / side_m - SLIVER_RATIO).max(0.0)
+    };
+    let is_crowded = extents.iter().map(cells).sum::<f64>() > SURFACE_CELLS;
+    let finest_m = if is_crowded { CROWDED_M } else { FINEST_M };
+    extents.iter().map(|extent| side_m(extent, finest_m) as f32).collect()
 }
 
 fn power_of_two_below(value: f64) -> f64 {
@@ -109,43 +131,72 @@ fn power_of_two_below(value: f64) -> f64 {
 }
 
 impl Octree {
-    pub fn new(triangles: &[Triangle]) -> Self {
-        let bounds = Bounds::of(triangles.iter().flat_map(|triangle| triangle.corners));
-        let side_m = 2.0
-            * power_of_two_below(ROOT_MARGIN * (bounds.high - bounds.low).max() + ROOT_MARGIN_M);
-        let root = Cell { centre: bounds.centre() + OFFSET_M, side_m: side_m as f32, empty: false };
+    /// `others` are the tiles that take part of this one.
+    pub fn new(colliders: &Colliders, others: &[Bounds]) -> Self {
+        let mut triangles = Vec::new();
+        let gathering = colliders.each_triangle_within(&TILE, |triangle| {
+            triangles.push(triangle.corners);
+            if triangles.len() < MOST_TRIANGLES {
+                ControlFlow::Continue(())
+            } else {
+                ControlFlow::Break(())
+            }
+        });
+        let meets = |bounds: &Bounds, member: u32| bounds.meets(&triangles[member as usize]);
+        let fitted =
+            gathering.is_continue().then(|| Self::fit(&wanted_sides_m(&triangles), meets, others));
+        // Too dense a tangle is taken for one thing that fills the tile.
+        let filled = || Self::fit(&[CROWDED_M as f32], |_, _| true, others);
+        fitted.flatten().or_else(filled).expect("one thing is no tangle")
+    }
 
-        let wanted_m = wanted_sides_m(triangles, side_m / f64::from(1 << MOST_DEPTH));
-        let mut tree = Self { cells: Vec::new(), nodes: vec![0], root };
+    /// Round things that each want cells of some side. None if they touch too many cells.
+    fn fit(
+        wanted_m: &[f32],
+        meets: impl Fn(&Bounds, u32) -> bool,
+        others: &[Bounds],
+    ) -> Option<Self> {
+        let mut touches = 0;
+        let mut tree = Self { cells: Vec::new(), nodes: vec![0] };
         // Breadth first, so that running out of nodes leaves all parts equally coarse.
-        let mut waiting = VecDeque::from([(0, root, (0..triangles.len()).collect::<Vec<_>>())]);
+        let mut waiting =
+            VecDeque::from([(0, Cell::ROOT, Vec::from_iter(0..wanted_m.len() as u32))]);
         while let Some((node, cell, members)) = waiting.pop_front() {
-            let too_large = members.iter().any(|&member| wanted_m[member] < cell.side_m());
-            if !too_large || tree.nodes.len() >= MOST_NODES {
+            let inside = cell.bounds().grown(-FINEST_M / 4.0);
+            let straddles =
+                || cell.side_m() > STRADDLING_M && others.iter().any(|it| it.touches(&inside));
+            let too_large = cell.side_m() > COARSEST_M
+                || members.iter().any(|&member| wanted_m[member as usize] < cell.side_m)
+                || straddles();
+            if !too_large
+                || tree.nodes.len() >= MOST_NODES
+                || others.iter().any(|it| it.holds(&inside))
+            {
+                let foreign = others.iter().any(|it| it.is_within(cell.centre(), 0.0));
                 tree.nodes[node] = tree.cells.len() as u32 | LEAF;
-                tree.cells.push(Cell { empty: members.is_empty(), ..cell });
+                tree.cells.push(Cell { empty: members.is_empty(), foreign, ..cell });
                 continue;
+            }
+            touches += members.len();
+            if touches > MOST_TOUCHES {
+                return None;
             }
             tree.nodes[node] = tree.nodes.len() as u32;
             for child in (0..8).map(|octant| cell.child(octant)) {
-                let inside = members.iter().filter(|&&member| child.touches(&triangles[member]));
+                let bounds = child.bounds();
+                let inside = members.iter().filter(|&&it| meets(&bounds, it));
                 waiting.push_back((tree.nodes.len(), child, inside.copied().collect()));
                 tree.nodes.push(0);
             }
         }
         tree.cells.shrink_to_fit();
         tree.nodes.shrink_to_fit();
-        tree
-    }
-
-    pub fn bounds(&self) -> Bounds {
-        self.root.bounds()
+        Some(tree)
     }
 
     /// The cell that holds `point`, or the nearest one.
-    pub fn cell_at(&self, point: Vec3) -> usize {
-        let (mut node, mut centre, mut step) =
-            (self.nodes[0], self.root.centre, self.root.side_m() / 4.0);
+    pub fn cell_at(&self, point: Vec3) -> u32 {
+        let (mut node, mut centre, mut step) = (self.nodes[0], TILE.centre(), TILE_M / 4.0);
         while node & LEAF == 0 {
             for axis in 0..3 {
                 let above = point[axis] >= centre[axis];
@@ -154,18 +205,24 @@ impl Octree {
             }
             (node, step) = (self.nodes[node as usize], step / 2.0);
         }
-        (node & !LEAF) as usize
+        node & !LEAF
+    }
+
+    /// The cell that holds `point`, unless that is another tile's business.
+    pub fn own_cell_at(&self, point: Vec3) -> Option<u32> {
+        let cell = TILE.is_within(point, 0.0).then(|| self.cell_at(point));
+        cell.filter(|&cell| !self.cells[cell as usize].foreign)
     }
 
     /// Visits the cells that touch `bounds`.
-    pub fn each_within(&self, bounds: &Bounds, mut visit: impl FnMut(usize)) {
-        let mut waiting = vec![(self.nodes[0], self.root)];
+    pub fn each_within(&self, bounds: &Bounds, mut visit: impl FnMut(u32)) {
+        let mut waiting = vec![(self.nodes[0], Cell::ROOT)];
         while let Some((node, cell)) = waiting.pop() {
             if !cell.bounds().touches(bounds) {
                 continue;
             }
             if node & LEAF != 0 {
-                visit((node & !LEAF) as usize);
+                visit(node & !LEAF);
             } else {
                 waiting.extend((0..8).map(|n| (self.nodes[node as usize + n], cell.child(n))));
             }

@@ -1,156 +1,132 @@
-//! Surveys a level: cuts its open space into cells, rooms and waypoints.
-//!
-//! The constants are Limen's own.
+//! Finds each tile's survey in the cache, by what the tile holds, or else makes it.
 
-use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use super::grid::{Grid, Link};
-use super::partition::partition_into_rooms;
-use super::waypoints::Waypoints;
-use crate::acoustics::directions::{OFF_SURFACE_M, scattered, spread_direction};
-use crate::geometry::Bounds;
-use crate::math::bands::{OCTAVES, Octaves, add_scaled, octaves_of};
-use crate::math::graph::{AdjacencyLists, NONE};
-use crate::math::random::{Draws, Purpose};
-use crate::scene::{Colliders, Derived};
+use super::enclosure::ESCAPE_M;
+use super::graph::TileGraph;
+use super::octree::TILE;
+use super::seams::Neighbourhood;
+use super::tile::Tile;
+use super::tiling::{MARGIN_M, TileId, Tiling};
+use crate::geometry::{Bounds, Vec3};
+use crate::scene::{Derived, Key, PlacedScenes};
 
-/// From the middle of each room, to find how enclosed it is.
-const PROBE_RAYS: usize = 96;
-/// A ray that meets this many surfaces in a row is trapped.
-const TRAPPING_BOUNCES: usize = 3;
-/// A place is wholly outdoors where less than the first share of rays is trapped, as beside a
-/// lone wall, and wholly enclosed from the second, as in a courtyard.
-const OUTDOOR_TRAPPED: f64 = 0.1;
-const ENCLOSED_TRAPPED: f64 = 0.35;
-/// Openings are kept in pieces of this size, so that two doors in one wall stay apart.
-const OPENING_PIECE_M: f64 = 2.0;
+/// Raise this when the survey of any level changes, so that files of the old one are not used.
+const REVISION: f64 = 1.0;
 
-pub struct Space {
-    pub grid: Grid,
-    pub waypoints: Waypoints,
-    /// For each cell; `NONE` in a crack.
-    pub room_of: Vec<u32>,
-    pub cells_of: AdjacencyLists<u32>,
-    pub rooms: Vec<Room>,
-    pub openings: Vec<Opening>,
-    /// Pairs of rooms with walls between them, and the open area that would pass as much.
-    pub walls: Vec<([u32; 2], Octaves)>,
+/// The survey of one request's scenes.
+pub struct Survey<'a> {
+    pub tiling: Tiling<'a>,
 }
 
-#[derive(Clone, Default)]
-pub struct Room {
-    pub volume_m3: f64,
-    /// The open area that would absorb as much as its walls.
-    pub absorption_m2: Octaves,
-    /// The share of a sound made here that its first reflection returns.
-    pub reflectance: Octaves,
-    /// From 0 outdoors to 1 indoors.
-    pub enclosure: f64,
+pub struct SurveyedTile {
+    pub id: TileId,
+    /// Where the tile's own frame is in the world.
+    pub origin: Vec3,
+    pub tile: Arc<Tile>,
+    pub graph: Arc<TileGraph>,
+    site: Arc<Site>,
+    joint: Arc<Joint>,
 }
 
-#[derive(Clone)]
-pub struct Opening {
-    pub rooms: [u32; 2],
-    pub area_m2: f64,
-    pub bounds: Bounds,
+/// Where a tile stands among the others.
+struct Site {
+    neighbours: Vec<TileId>,
+    /// Those that take part of it, in its frame.
+    others: Vec<Bounds>,
+    tile_key: Key,
 }
 
-/// Gathers links between rooms into openings.
-#[derive(Default)]
-pub struct Openings(BTreeMap<([u32; 2], [i64; 3]), Opening>);
-
-impl Openings {
-    pub fn add(&mut self, grid: &Grid, [a, b]: [u32; 2], link: &Link) {
-        let (rooms, offset) = ([a.min(b), a.max(b)], link.face.centre() - grid.tree.bounds().low);
-        let piece = offset.map(|part| (part / OPENING_PIECE_M + 0.01) as i64).into();
-        let opening = Opening { rooms, area_m2: 0.0, bounds: link.face };
-        let opening = self.0.entry((rooms, piece)).or_insert(opening);
-        opening.area_m2 += link.area_m2;
-        opening.bounds = opening.bounds.union(&link.face);
-    }
-
-    pub fn into_vec(self) -> Vec<Opening> {
-        self.0.into_values().collect()
-    }
+struct Joint {
+    graph_key: Key,
 }
 
-impl Space {
-    pub fn new(colliders: &Colliders) -> Self {
-        let (grid, scan) = Grid::new(colliders);
-        let (room_of, middles) = partition_into_rooms(&grid, &scan);
-        let housed = || (0..).zip(&room_of).filter(|(_, room)| **room != NONE);
-        let mut rooms: Vec<Room> =
-            middles.iter().map(|&cell| Room::seen_from(colliders, &grid, cell)).collect();
-        let mut openings = Openings::default();
-        for (cell, &room) in housed() {
-            rooms[room as usize].volume_m3 += grid.cell(cell).volume_m3();
-            for &next in grid.open.of(cell).iter().filter(|&&next| room < room_of[next as usize]) {
-                openings.add(&grid, [room, room_of[next as usize]], &grid.link(cell, next));
-            }
-        }
-        let mut walls = BTreeMap::new();
-        for facing in &scan.facings {
-            let [room, beyond] = [facing.cell, facing.beyond].map(|cell| room_of[cell as usize]);
-            let Some(own) = rooms.get_mut(room as usize) else { continue };
-            let absorption = facing.surface.map_or([1.0; OCTAVES], |surface| surface.absorption);
-            add_scaled(&mut own.absorption_m2, &absorption, facing.area_m2);
-            if let Some(surface) = facing.surface.filter(|_| beyond != NONE && beyond != room) {
-                let wall =
-                    walls.entry([room.min(beyond), room.max(beyond)]).or_insert([0.0; OCTAVES]);
-                // Each wall is met once from either side.
-                add_scaled(wall, &octaves_of(&surface.transmission), facing.area_m2 / 2.0);
-            }
-        }
-        Self {
-            waypoints: Waypoints::new(colliders, &grid, &scan, &room_of),
-            cells_of: AdjacencyLists::new(rooms.len(), housed().map(|(cell, &room)| (room, cell))),
-            openings: openings.into_vec(),
-            walls: walls.into_iter().collect(),
-            grid,
-            room_of,
-            rooms,
-        }
-    }
-}
-
-impl Derived for Space {
+impl Derived for Site {
     fn bytes(&self) -> usize {
-        self.grid.tree.bytes()
-            + self.grid.open.bytes()
-            + self.waypoints.bytes()
-            + self.cells_of.bytes()
-            + size_of_val(self.room_of.as_slice())
-            + size_of_val(self.rooms.as_slice())
-            + size_of_val(self.openings.as_slice())
-            + size_of_val(self.walls.as_slice())
+        size_of_val(self.neighbours.as_slice()) + size_of_val(self.others.as_slice())
     }
 }
 
-impl Room {
-    fn seen_from(colliders: &Colliders, grid: &Grid, cell: u32) -> Self {
-        let (from, outline) = (grid.cell(cell).centre, grid.tree.bounds());
-        let reach_m = (outline.high - outline.low).norm();
-        let (mut hits, mut trapped, mut reflected) = (0.0f64, 0.0, [0.0; OCTAVES]);
-        let mut draws = Draws::new(0, Purpose::Scattering, &[]);
-        for n in 0..PROBE_RAYS {
-            let (mut from, mut way) = (from, spread_direction(n, PROBE_RAYS));
-            for bounce in 1..=TRAPPING_BOUNCES {
-                let Some((contact, length_m)) = colliders.cast(from, way, reach_m) else { break };
-                if bounce == 1 {
-                    hits += 1.0;
-                    add_scaled(&mut reflected, &contact.surface.absorption.map(|it| 1.0 - it), 1.0);
-                }
-                trapped += f64::from(bounce == TRAPPING_BOUNCES) / PROBE_RAYS as f64;
-                from += way * length_m + contact.normal * OFF_SURFACE_M;
-                way = scattered(contact.normal, &mut draws);
-            }
-        }
+impl Derived for Joint {
+    fn bytes(&self) -> usize {
+        0
+    }
+}
 
-        Self {
-            reflectance: reflected.map(|sum| if hits > 0.0 { sum / hits } else { 1.0 }),
-            enclosure: ((trapped - OUTDOOR_TRAPPED) / (ENCLOSED_TRAPPED - OUTDOOR_TRAPPED))
-                .clamp(0.0, 1.0),
-            ..Self::default()
+impl SurveyedTile {
+    /// The tile that an [`InTile`](super::InTile) of this one means.
+    pub fn named(&self, tile: u32) -> TileId {
+        tile.checked_sub(1).map_or(self.id, |it| self.site.neighbours[it as usize])
+    }
+
+    pub fn named_count(&self) -> usize {
+        1 + self.site.neighbours.len()
+    }
+
+    /// Stands for all that the tile and its graph were made from.
+    pub fn key(&self) -> Key {
+        self.joint.graph_key
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.tile.bytes() + self.graph.bytes()
+    }
+}
+
+impl<'a> Survey<'a> {
+    pub fn new(scenes: &'a PlacedScenes) -> Self {
+        Self { tiling: Tiling::new(scenes, scenes.cache.for_one_call()) }
+    }
+
+    fn site(&self, id: TileId) -> Arc<Site> {
+        self.tiling.noted("site", id, || {
+            let neighbours = self.tiling.neighbours(id);
+            let earlier = neighbours.iter().filter(|&&other| other < id);
+            let mut others =
+                Vec::from_iter(earlier.map(|&it| TILE.shifted(self.tiling.offset(id, it))));
+            others.retain(|other| other.intersection(&TILE).size().min() > 0.0);
+            let key = Key::named(concat!("tile ", env!("CARGO_PKG_VERSION"))).numbers([REVISION]);
+            let key = key.key(self.tiling.excerpt(id, &TILE.grown(MARGIN_M)).key());
+            let corners = others.iter().flat_map(|other| <[f64; 3]>::from(other.low));
+            Site { tile_key: key.numbers(corners).finish(), neighbours, others }
+        })
+    }
+
+    /// The inside of a tile, for which nothing else need be built.
+    pub fn tile(&self, id: TileId) -> Arc<Tile> {
+        self.tile_at(id, &self.site(id))
+    }
+
+    fn tile_at(&self, id: TileId, site: &Site) -> Arc<Tile> {
+        self.tiling.cache.stored(site.tile_key, || {
+            let scenes = self.tiling.excerpt(id, &TILE.grown(MARGIN_M));
+            Tile::new(&scenes.colliders(None), &site.others)
+        })
+    }
+
+    pub fn surveyed(&self, id: TileId) -> SurveyedTile {
+        let (site, tiling) = (self.site(id), &self.tiling);
+        let all = || [id].into_iter().chain(site.neighbours.iter().copied());
+        let surroundings = || tiling.excerpt(id, &TILE.grown(ESCAPE_M));
+        let joint = tiling.noted("joint", id, || {
+            let key = all().fold(Key::named("graph").key(surroundings().key()), |key, it| {
+                key.key(self.site(it).tile_key).numbers(<[f64; 3]>::from(tiling.offset(id, it)))
+            });
+            Joint { graph_key: key.finish() }
+        });
+        let graph = tiling.cache.stored(joint.graph_key, || {
+            let tiles: Vec<_> = all().map(|it| (self.tile(it), tiling.offset(id, it))).collect();
+            let around =
+                Neighbourhood(tiles.iter().map(|(tile, offset)| (&**tile, *offset)).collect());
+            TileGraph::new(&surroundings().colliders(None), &around)
+        });
+        SurveyedTile {
+            id,
+            origin: tiling.origin(id),
+            tile: self.tile_at(id, &site),
+            graph,
+            site,
+            joint,
         }
     }
 }

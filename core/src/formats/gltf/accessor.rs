@@ -53,14 +53,14 @@ impl Component {
 impl Data<'_> {
     pub fn accessor<const N: usize>(&self, index: usize) -> Result<Accessor<'_, N>> {
         let source = item(&self.document.accessors, "accessor", index)?;
-        let wanted = ["SCALAR", "VEC2", "VEC3", "VEC4"][N - 1];
+        let wanted = if N == 16 { "MAT4" } else { ["SCALAR", "VEC2", "VEC3", "VEC4"][N - 1] };
         if source.shape != wanted {
             return Err(invalid(format_args!(
                 "accessor {index} must be {wanted}, not {:.20}",
                 source.shape
             )));
         }
-        if source.buffer_view.is_none() && source.sparse.is_none() {
+        if !source.has_data() {
             return Err(invalid(format_args!(
                 "accessor {index} has no data; export without mesh compression"
             )));

@@ -6,11 +6,12 @@ use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 
 use super::accessor::Data;
+use super::materials::finish_of;
 use super::nodes::flatten_nodes;
 use super::schema::{BufferSpec, Document};
 use crate::base::error::{Result, invalid};
 use crate::base::limits::Limits;
-use crate::formats::mesh::{Buffer, Tag, TaggedTriangle};
+use crate::formats::mesh::{Buffer, LevelFile, Tag};
 use crate::formats::text::decode_text;
 
 const COMPRESSIONS: [&str; 3] =
@@ -82,14 +83,14 @@ fn file_name(uri: &str) -> Option<Cow<'_, str>> {
         .then(|| percent_encoding::percent_decode_str(uri).decode_utf8_lossy())
 }
 
-/// The files that must be given with a level. Textures are not among them.
-pub fn buffer_names(bytes: &[u8]) -> Result<Vec<String>> {
-    let buffers = split_gltf(bytes)?.map(|file| file.document.buffers).unwrap_or_default();
-    let mut names: Vec<String> =
-        buffers.iter().filter_map(|buffer| Some(file_name(buffer.uri.as_ref()?)?.into())).collect();
-    names.sort();
-    names.dedup();
-    Ok(names)
+impl File<'_> {
+    pub fn buffer_names(&self) -> Vec<String> {
+        let uris = self.document.buffers.iter().filter_map(|buffer| buffer.uri.as_deref());
+        let mut names: Vec<String> = uris.filter_map(file_name).map(String::from).collect();
+        names.sort();
+        names.dedup();
+        names
+    }
 }
 
 pub fn read_gltf(
@@ -97,7 +98,7 @@ pub fn read_gltf(
     given: &[Buffer],
     tag: &mut dyn FnMut(&str) -> Tag,
     limits: &Limits,
-) -> Result<Vec<TaggedTriangle>> {
+) -> Result<LevelFile> {
     let given: std::collections::HashMap<_, _> =
         given.iter().map(|buffer| (buffer.name.as_str(), &buffer.data)).collect();
     let contents = |(index, buffer): (usize, &BufferSpec)| {
@@ -116,5 +117,9 @@ pub fn read_gltf(
     };
     let buffers =
         file.document.buffers.iter().enumerate().map(contents).collect::<Result<Vec<_>>>()?;
-    flatten_nodes(&Data { document: &file.document, buffers }, tag, limits)
+    let materials = file.document.materials.iter().enumerate();
+    Ok(LevelFile {
+        triangles: flatten_nodes(&Data { document: &file.document, buffers }, tag, limits)?,
+        finishes: materials.map(|(index, material)| finish_of(index, material)).collect(),
+    })
 }

@@ -2,7 +2,9 @@
 
 mod accessor;
 mod container;
+mod materials;
 mod nodes;
+mod pose;
 mod schema;
 
-pub use container::{buffer_names, read_gltf, split_gltf};
+pub use container::{read_gltf, split_gltf};

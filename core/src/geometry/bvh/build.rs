@@ -17,7 +17,9 @@ impl Bvh {
         let costs = collapse_costs(&binary);
         let surfaces = surfaces(&binary, faces);
         let density = |node: usize| surfaces[node] / area(&binary, node).max(f32::MIN_POSITIVE);
-        let mut bvh = Self { nodes: vec![Node::EMPTY], leaves: Vec::new(), extent, stack_size: 1 };
+        // Growing the leaves by doubling would be the peak of a large build's memory.
+        let leaves = Vec::with_capacity(binary.nodes.len().div_ceil(2));
+        let mut bvh = Self { nodes: vec![Node::EMPTY], leaves, extent, stack_size: 1 };
         let mut pending = vec![(0, 0, 0)];
         while let Some((source, node, waiting)) = pending.pop() {
             let mut children = Vec::with_capacity(WIDTH);
@@ -41,7 +43,6 @@ impl Bvh {
             }
         }
         bvh.nodes.shrink_to_fit();
-        bvh.leaves.shrink_to_fit();
         bvh
     }
 }

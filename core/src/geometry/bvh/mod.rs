@@ -1,5 +1,6 @@
 //! An eight-wide bounding volume hierarchy (BVH) over triangles, and the queries on it.
 
+mod batch;
 mod build;
 mod occlusion_cull;
 mod packet;
@@ -8,7 +9,9 @@ mod traversal;
 mod tree;
 mod window;
 
+pub use batch::{BATCH_RAYS, RayBatch};
 pub use occlusion_cull::{BATCH_SIZE, OccludeeBatch, Occluder};
-pub use packet::{ALL_RAYS, PACKET_RAYS, Packet, PacketHit, TARGET_INSET, TargetOffsets};
+pub use packet::{ALL_RAYS, PACKET_RAYS, Packet, PacketHit, RayPattern};
+pub use traversal::Hit;
 pub use tree::{Bvh, Face, TriangleId};
 pub use window::GRAZING_M;

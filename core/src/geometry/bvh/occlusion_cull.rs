@@ -12,7 +12,7 @@ use super::tree::{Bvh, TriangleId, WIDTH};
 use crate::geometry::vector::Vec3;
 
 /// How many boxes a batch holds.
-pub const BATCH_SIZE: usize = 128;
+pub const BATCH_SIZE: usize = 256;
 const GONE: u32 = u32::MAX;
 /// The share of its distance by which each box is grown.
 const SPARE: f32 = 1e-4;
@@ -105,6 +105,8 @@ pub struct OccludeeBatch {
     columns: [[f32; BATCH_SIZE]; 5],
     /// The squared distance, with the index in its lowest bits.
     keys: [u32; BATCH_SIZE],
+    /// The key that was last given up. It leaves `keys` at the next search.
+    taken: u32,
     count: usize,
     furthest_m: f32,
 }
@@ -114,6 +116,7 @@ impl Default for OccludeeBatch {
         Self {
             columns: [[0.0; BATCH_SIZE]; 5],
             keys: [GONE; BATCH_SIZE],
+            taken: GONE,
             count: 0,
             furthest_m: 0.0,
         }
@@ -156,20 +159,24 @@ impl OccludeeBatch {
     /// The index of the nearest box that is left. Once there is none, offers start afresh.
     #[inline]
     pub fn take_nearest(&mut self) -> Option<usize> {
-        let keys = &self.keys.as_chunks::<WIDTH>().0[..self.count.div_ceil(WIDTH)];
-        let nearest = dispatch!(SimdLevel::new(), simd => {
-            let mut least = u32x8::splat(simd, GONE);
+        let keys = &mut self.keys.as_chunks_mut::<WIDTH>().0[..self.count.div_ceil(WIDTH)];
+        let taken = self.taken;
+        self.taken = dispatch!(SimdLevel::new(), simd => {
+            let gone = u32x8::splat(simd, GONE);
+            let mut least = gone;
             for keys in keys {
-                least = least.min(u32x8::load_array_ref(simd, keys));
+                let before = u32x8::load_array_ref(simd, keys);
+                let left = before.simd_eq(taken).select(gone, before);
+                left.store_array(keys);
+                least = least.min(left);
             }
             least.reduce_min()
         });
-        if nearest == GONE {
+        if self.taken == GONE {
             self.count = 0;
             return None;
         }
-        self.keys[nearest as usize % BATCH_SIZE] = GONE;
-        Some(nearest as usize % BATCH_SIZE)
+        Some(self.taken as usize % BATCH_SIZE)
     }
 
     /// Drops the boxes that a face hides.
@@ -184,6 +191,7 @@ impl OccludeeBatch {
         let [xs, ys, zs, half_widths, half_heights] =
             self.columns.each_ref().map(|column| column.as_chunks::<WIDTH>().0);
         let keys = &mut self.keys.as_chunks_mut::<WIDTH>().0[..self.count.div_ceil(WIDTH)];
+        let (gone, mut left) = (u32x8::splat(simd, GONE), 0);
         for (n, keys) in keys.iter_mut().enumerate() {
             let (x, y, z) = (
                 f32x8::load_array_ref(simd, &xs[n]),
@@ -198,8 +206,30 @@ impl OccludeeBatch {
                 let spread = half_height.mul_add(nz.abs(), least);
                 hidden &= middle.simd_gt(half_width.mul_add(nx.abs() + ny.abs(), spread));
             }
-            let left = u32x8::load_array_ref(simd, keys);
-            hidden.select(u32x8::splat(simd, GONE), left).store_array(keys);
+            let kept = hidden.select(gone, u32x8::load_array_ref(simd, keys));
+            kept.store_array(keys);
+            left += WIDTH - kept.simd_eq(gone).to_bitmask().count_ones() as usize;
         }
+        if 4 * left + WIDTH <= 3 * self.count {
+            self.close_gaps(simd);
+        }
+    }
+
+    /// Moves the boxes that are left to the front, so that later faces have fewer to test.
+    #[inline(always)]
+    fn close_gaps<S: Simd>(&mut self, simd: S) {
+        let (gone, mut left) = (u32x8::splat(simd, GONE), 0);
+        for first in (0..self.count).step_by(WIDTH) {
+            let keys = u32x8::from_slice(simd, &self.keys[first..][..WIDTH]);
+            let is_left = !keys.simd_eq(gone);
+            for column in &mut self.columns {
+                let values = f32x8::from_slice(simd, &column[first..][..WIDTH]);
+                values.compress(is_left).store_slice(&mut column[left..][..WIDTH]);
+            }
+            gone.store_slice(&mut self.keys[first..][..WIDTH]);
+            keys.compress_merge(is_left, gone).store_slice(&mut self.keys[left..][..WIDTH]);
+            left += is_left.to_bitmask().count_ones() as usize;
+        }
+        self.count = left;
     }
 }

@@ -5,11 +5,12 @@
 //!
 //! The constants are Limen's own.
 
+use std::cell::Cell;
 use std::ops::ControlFlow;
 
-use fearless_simd::{Level as SimdLevel, dispatch, f32x8, prelude::*};
+use fearless_simd::{Level as SimdLevel, dispatch, f32x8, mask32x8, prelude::*, u32x8};
 
-use super::tree::{Bvh, LEAF, Leaf, Node, WIDTH};
+use super::tree::{Bvh, LEAF, Leaf, Node, Row, WIDTH};
 use crate::geometry::bounds::Bounds;
 use crate::geometry::vector::{Segment, Vec3};
 
@@ -25,9 +26,17 @@ pub(super) const BOX_PADDING: f32 = 16.0 * f32::EPSILON;
 pub struct Hit {
     /// The share of the way along the segment.
     pub t: f64,
-    /// A unit vector, to either side.
+    /// A unit vector, to the side from which the corners run anticlockwise.
     pub normal: Vec3,
     pub material: u16,
+}
+
+impl Leaf {
+    fn hit(&self, lane: usize, t: f64) -> Hit {
+        let [a, b, c] = self.triangle(lane);
+        let normal = (b - a).cross(&(c - a)).try_normalize(0.0).unwrap_or(Vec3::z());
+        Hit { t, normal, material: self.materials[lane] }
+    }
 }
 
 impl Bvh {
@@ -44,26 +53,118 @@ impl Bvh {
         })
     }
 
+    /// The same for one of several segments that run close together. The leaf `likely` is tried
+    /// first, and any leaf that blocks is left there for the next.
+    pub fn blocks_again(&self, segment: &Segment, likely: &mut Option<u32>) -> bool {
+        let Some((ray, _)) = self.ray(segment) else { return false };
+        dispatch!(SimdLevel::new(), simd => {
+            if let Some(leaf) = likely.and_then(|index| self.leaves.get(index as usize))
+                && ray.crosses_any(simd, leaf)
+            {
+                return true;
+            }
+            let blocker = self.walk(
+                simd,
+                #[inline(always)]
+                |node| ray.boxes_crossed(simd, node, 1.0),
+                #[inline(always)]
+                |index, leaf| match ray.crosses_any(simd, leaf) {
+                    true => ControlFlow::Break(index),
+                    false => ControlFlow::Continue(()),
+                },
+            );
+            *likely = blocker.break_value().or(*likely);
+            blocker.is_break()
+        })
+    }
+
     /// Visits every hit, in no particular order.
     pub fn each_hit(&self, segment: &Segment, mut visit: impl FnMut(Hit)) {
         let Some((ray, (enter, leave))) = self.ray(segment) else { return };
         let mut report = |leaf: &Leaf, lane: usize, t: f32| {
-            let [a, b, c] = leaf.triangle(lane);
-            let normal = (b - a).cross(&(c - a)).try_normalize(0.0).unwrap_or(Vec3::z());
-            visit(Hit {
-                t: enter + f64::from(t) * (leave - enter),
-                normal,
-                material: leaf.materials[lane],
-            });
+            visit(leaf.hit(lane, enter + f64::from(t) * (leave - enter)));
             ControlFlow::Continue(())
         };
         let _ = dispatch!(SimdLevel::new(), simd => self.trace(simd, &ray, &mut report));
     }
 
+    /// The hit that is nearest to the segment's start.
+    pub fn first_hit(&self, segment: &Segment) -> Option<Hit> {
+        let (ray, (enter, leave)) = self.ray(segment)?;
+        let (nearest_t, mut nearest) = (Cell::new(1.0), None);
+        let _ = dispatch!(SimdLevel::new(), simd => self.walk::<_, ()>(
+            simd,
+            #[inline(always)]
+            |node| ray.boxes_crossed(simd, node, nearest_t.get()),
+            #[inline(always)]
+            |index, leaf| {
+                let (mut lanes, t) = ray.triangles_crossed(simd, leaf).unwrap_or_default();
+                while lanes != 0 {
+                    let lane = take_lane(&mut lanes);
+                    if t[lane] < nearest_t.get() {
+                        nearest_t.set(t[lane]);
+                        nearest = Some((index, lane));
+                    }
+                }
+                ControlFlow::Continue(())
+            },
+        ));
+        let t = enter + f64::from(nearest_t.get()) * (leave - enter);
+        nearest.map(|(leaf, lane)| self.leaves[leaf as usize].hit(lane, t))
+    }
+
+    /// Visits at least the triangles that reach into `bounds`, until `visit` breaks.
+    pub fn each_within(
+        &self,
+        bounds: &Bounds,
+        mut visit: impl FnMut([Vec3; 3], u16) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        if self.is_empty() {
+            return ControlFlow::Continue(());
+        }
+        let region = Region::new(bounds, self.extent);
+        let mut visit_leaf = |leaf: &Leaf| {
+            let mut used = (0..WIDTH).filter(|&lane| !leaf.corners[0][0][lane].is_nan());
+            used.try_for_each(|lane| visit(leaf.triangle(lane), leaf.materials[lane]))
+        };
+        self.each_leaf_within(&region, &mut visit_leaf)
+    }
+
+    fn each_leaf_within(
+        &self,
+        region: &Region,
+        visit: &mut dyn FnMut(&Leaf) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        dispatch!(SimdLevel::new(), simd => self.walk(
+            simd,
+            #[inline(always)]
+            |node| region.boxes_touched(simd, node),
+            #[inline(always)]
+            |_, leaf| visit(leaf),
+        ))
+    }
+
+    /// False only where no triangle reaches into `bounds`.
+    pub fn may_reach_into(&self, bounds: &Bounds) -> bool {
+        let region = Region::new(bounds, self.extent);
+        !self.is_empty()
+            && dispatch!(SimdLevel::new(), simd => self.walk(
+                simd,
+                #[inline(always)]
+                |node| region.boxes_touched(simd, node),
+                #[inline(always)]
+                |_, leaf| match region.may_touch_triangles(simd, leaf) {
+                    true => ControlFlow::Break(()),
+                    false => ControlFlow::Continue(()),
+                },
+            ))
+            .is_break()
+    }
+
     /// The segment in single precision, and the part of it that this covers. Far ends are first
     /// cut off in double precision, or they would blur the ray where it meets the triangles.
     #[inline(always)]
-    fn ray(&self, segment: &Segment) -> Option<(Ray, (f64, f64))> {
+    pub(super) fn ray(&self, segment: &Segment) -> Option<(Ray, (f64, f64))> {
         if self.is_empty() {
             return None;
         }
@@ -87,8 +188,9 @@ impl Bvh {
         mut visit: impl FnMut(&Leaf, usize, f32) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         self.walk(
+            simd,
             #[inline(always)]
-            |node| ray.boxes_crossed(simd, node),
+            |node| ray.boxes_crossed(simd, node, 1.0),
             #[inline(always)]
             |_, leaf| {
                 let Some((mut lanes, t)) = ray.triangles_crossed(simd, leaf) else {
@@ -103,33 +205,34 @@ impl Bvh {
         )
     }
 
-    /// Visits the leaves, with their indices, under the children that `wanted` gives a bit.
+    /// Visits the leaves, with their indices, under the children that are `wanted`.
     #[inline(always)]
-    pub(super) fn walk<B>(
+    pub(super) fn walk<S: Simd, B>(
         &self,
-        wanted: impl Fn(&Node) -> u64,
+        simd: S,
+        wanted: impl Fn(&Node) -> mask32x8<S>,
         mut visit: impl FnMut(u32, &Leaf) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
-        let (mut usual, mut large) = ([0; USUAL_STACK_SIZE], Vec::new());
+        let (mut usual, mut large) = ([0; USUAL_STACK_SIZE + WIDTH], Vec::new());
         let stack: &mut [u32] = if self.stack_size <= USUAL_STACK_SIZE {
             &mut usual
         } else {
-            large.resize(self.stack_size, 0);
+            large.resize(self.stack_size + WIDTH, 0);
             &mut large
         };
         let (mut next, mut waiting) = (0, 0);
         loop {
             if next & LEAF == 0 {
                 let node = &self.nodes[next as usize];
-                let mut lanes = wanted(node);
+                let wanted = wanted(node);
+                let lanes = wanted.to_bitmask();
                 if lanes != 0 {
-                    next = node.children[take_lane(&mut lanes)];
-                    while lanes != 0 {
-                        self.prefetch(next);
-                        stack[waiting] = next;
-                        waiting += 1;
-                        next = node.children[take_lane(&mut lanes)];
-                    }
+                    // All are pushed at once, since a loop over them could not be predicted.
+                    let children = u32x8::load_array_ref(simd, &node.children).compress(wanted);
+                    children.store_slice(&mut stack[waiting..waiting + WIDTH]);
+                    waiting += lanes.count_ones() as usize - 1;
+                    next = node.children[lanes.ilog2() as usize % WIDTH];
+                    self.prefetch(node.children[lanes.trailing_zeros() as usize % WIDTH]);
                     continue;
                 }
             } else {
@@ -161,13 +264,50 @@ pub(super) fn single(vector: Vec3) -> [f32; 3] {
 #[inline(always)]
 pub(super) fn axes_by_length([x, y, z]: [f32; 3]) -> [usize; 3] {
     let (x, y, z) = (x.abs(), y.abs(), z.abs());
-    let main = usize::from(y > x).max(2 * usize::from((z > x) & (z > y)));
-    [usize::from(main == 0), 1 + usize::from(main != 2), main]
+    const ORDERS: [[u8; 3]; 4] = [[1, 2, 0], [0, 2, 1], [0, 1, 2], [0, 1, 2]];
+    ORDERS[usize::from(y > x) + 2 * usize::from((z > x) & (z > y))].map(usize::from)
 }
 
-struct Ray {
+/// A box in single precision, which seems slightly larger than it is.
+struct Region {
+    low: [f32; 3],
+    high: [f32; 3],
+}
+
+impl Region {
+    #[inline]
+    fn new(bounds: &Bounds, extent: f32) -> Self {
+        let padded = bounds.grown(f64::from(BOX_PADDING * (extent + 1.0)));
+        Self { low: single(padded.low), high: single(padded.high) }
+    }
+
+    #[inline(always)]
+    fn boxes_touched<S: Simd>(&self, simd: S, node: &Node) -> mask32x8<S> {
+        let mut touched = mask32x8::splat(simd, true);
+        for axis in 0..3 {
+            touched &= f32x8::load_array_ref(simd, &node.planes[axis]).simd_le(self.high[axis]);
+            touched &= f32x8::load_array_ref(simd, &node.planes[axis + 3]).simd_ge(self.low[axis]);
+        }
+        touched
+    }
+
+    #[inline(always)]
+    fn may_touch_triangles<S: Simd>(&self, simd: S, leaf: &Leaf) -> bool {
+        let mut touched = mask32x8::splat(simd, true);
+        for axis in 0..3 {
+            let a = f32x8::load_array_ref(simd, &leaf.corners[0][axis]);
+            let b = f32x8::load_array_ref(simd, &leaf.corners[1][axis]);
+            let c = f32x8::load_array_ref(simd, &leaf.corners[2][axis]);
+            touched &=
+                a.min(b).min(c).simd_le(self.high[axis]) & a.max(b).max(c).simd_ge(self.low[axis]);
+        }
+        touched.any_true()
+    }
+}
+
+pub(super) struct Ray {
     /// Per axis, the rows of [`Node::planes`] at which the ray enters and leaves.
-    planes: [(usize, usize); 3],
+    planes: [(Row, Row); 3],
     /// Per axis, the shares of the way at which it would meet those planes if they were at zero.
     /// They make boxes seem slightly larger.
     offsets: [(f32, f32); 3],
@@ -192,10 +332,7 @@ impl Ray {
         let along = inverse_span[order[2]];
         let margin = END_TOLERANCE_M * along.abs() + 4.0 * f32::EPSILON;
         let padding = BOX_PADDING * (extent + 1.0);
-        let planes = |axis: usize| {
-            let flip = 3 * usize::from(span[axis].is_sign_negative());
-            (axis + flip, axis + 3 - flip)
-        };
+        let planes = |axis: usize| Row::crossed(axis, span[axis].is_sign_negative());
         let padded = |axis: usize| {
             let step = padding.copysign(span[axis]);
             (
@@ -214,35 +351,49 @@ impl Ray {
         })
     }
 
-    /// A bit for each child whose box the ray may cross.
+    /// The children whose boxes the ray may cross, up to a share of its way.
     #[inline(always)]
-    fn boxes_crossed<S: Simd>(&self, simd: S, node: &Node) -> u64 {
-        let (mut enter, mut leave) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 1.0));
+    pub(super) fn boxes_crossed<S: Simd>(&self, simd: S, node: &Node, most_t: f32) -> mask32x8<S> {
+        let (mut enter, mut leave) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, most_t));
         for axis in 0..3 {
             let ((near, far), offsets) = (self.planes[axis], self.offsets[axis]);
-            let near = f32x8::load_array_ref(simd, &node.planes[near.min(5)]);
-            let far = f32x8::load_array_ref(simd, &node.planes[far.min(5)]);
+            let (near, far) = (node.row(simd, near), node.row(simd, far));
             enter = enter.max(near.mul_add(self.inverse_span[axis], offsets.0));
             leave = leave.min(far.mul_add(self.inverse_span[axis], offsets.1));
         }
-        enter.simd_le(leave).to_bitmask()
+        enter.simd_le(leave)
     }
 
-    /// A bit for each triangle crossed, and where (Woop, Benthin & Wald 2013).
+    /// A bit for each triangle crossed, and where.
     #[inline(always)]
     fn triangles_crossed<S: Simd>(&self, simd: S, leaf: &Leaf) -> Option<(u64, [f32; WIDTH])> {
+        let (inside, t) = self.line_through(simd, leaf);
+        if !inside.any_true() {
+            return None;
+        }
+        Some(((inside & self.spans(t)).to_bitmask(), t.to_array()))
+    }
+
+    #[inline(always)]
+    pub(super) fn crosses_any<S: Simd>(&self, simd: S, leaf: &Leaf) -> bool {
+        let (inside, t) = self.line_through(simd, leaf);
+        (inside & self.spans(t)).any_true()
+    }
+
+    #[inline(always)]
+    fn spans<S: Simd>(&self, t: f32x8<S>) -> mask32x8<S> {
+        t.simd_gt(self.t_range.0) & t.simd_lt(self.t_range.1)
+    }
+
+    /// The triangles that the ray's whole line crosses, and where (Woop, Benthin & Wald 2013).
+    #[inline(always)]
+    fn line_through<S: Simd>(&self, simd: S, leaf: &Leaf) -> (mask32x8<S>, f32x8<S>) {
         let [ax, ay, az] = self.sheared(simd, &leaf.corners[0]);
         let [bx, by, bz] = self.sheared(simd, &leaf.corners[1]);
         let [cx, cy, cz] = self.sheared(simd, &leaf.corners[2]);
         let (u, v, w) = (cx * by - cy * bx, ax * cy - ay * cx, bx * ay - by * ax);
-        let inside = (u.simd_ge(0.0) & v.simd_ge(0.0) & w.simd_ge(0.0))
-            | (u.simd_le(0.0) & v.simd_le(0.0) & w.simd_le(0.0));
-        if !inside.any_true() {
-            return None;
-        }
-        let t = (u * az + v * bz + w * cz) * self.shear[2] / (u + v + w);
-        let crossed = inside & t.simd_gt(self.t_range.0) & t.simd_lt(self.t_range.1);
-        Some((crossed.to_bitmask(), t.to_array()))
+        let inside = u.min(v).min(w).simd_ge(0.0) | u.max(v).max(w).simd_le(0.0);
+        (inside, (u * az + v * bz + w * cz) * self.shear[2] / (u + v + w))
     }
 
     /// Corners in a space where the ray starts at zero and runs along the last axis.

@@ -1,5 +1,9 @@
 //! The layout of the tree in memory.
 
+use std::hint::select_unpredictable;
+
+use fearless_simd::{f32x8, prelude::*};
+
 use crate::geometry::vector::Vec3;
 
 pub(super) const WIDTH: usize = 8;
@@ -20,6 +24,36 @@ pub(super) struct Node {
     /// The children's low x, y, z, then high x, y, z. Unused lanes are inside out.
     pub planes: [[f32; WIDTH]; 6],
     pub children: [u32; WIDTH],
+}
+
+/// A row of [`Node::planes`]. Its value is where the row
+/// starts, and being an enum it needs no check of bounds.
+#[derive(Clone, Copy, Default)]
+pub(super) enum Row {
+    #[default]
+    LowX = 0,
+    LowY = 8,
+    LowZ = 16,
+    HighX = 24,
+    HighY = 32,
+    HighZ = 40,
+}
+
+impl Row {
+    /// The rows at which a ray enters and leaves along `axis`.
+    #[inline(always)]
+    pub fn crossed(axis: usize, is_backward: bool) -> (Self, Self) {
+        let low = [Self::LowX, Self::LowY, Self::LowZ][axis];
+        let high = [Self::HighX, Self::HighY, Self::HighZ][axis];
+        (select_unpredictable(is_backward, high, low), select_unpredictable(is_backward, low, high))
+    }
+}
+
+impl Node {
+    #[inline(always)]
+    pub fn row<S: Simd>(&self, simd: S, row: Row) -> f32x8<S> {
+        f32x8::from_slice(simd, &self.planes.as_flattened()[row as usize..][..WIDTH])
+    }
 }
 
 #[repr(align(64))]
@@ -56,10 +90,9 @@ impl Bvh {
     /// Starts to bring a child into the processor's cache.
     #[inline(always)]
     pub(super) fn prefetch(&self, child: u32) {
-        let start: *const i8 = match child & LEAF {
-            0 => self.nodes.as_ptr().wrapping_add(child as usize).cast(),
-            _ => self.leaves.as_ptr().wrapping_add((child & !LEAF) as usize).cast(),
-        };
+        let node: *const i8 = self.nodes.as_ptr().wrapping_add(child as usize).cast();
+        let leaf: *const i8 = self.leaves.as_ptr().wrapping_add((child & !LEAF) as usize).cast();
+        let start = select_unpredictable(child & LEAF == 0, node, leaf);
         (0..size_of::<Leaf>()).step_by(64).for_each(|offset| prefetch(start.wrapping_add(offset)));
     }
 

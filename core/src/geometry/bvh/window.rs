@@ -6,7 +6,7 @@
 
 use std::ops::ControlFlow;
 
-use fearless_simd::{Level as SimdLevel, dispatch, f32x8, prelude::*};
+use fearless_simd::{Level as SimdLevel, dispatch, f32x8, mask32x8, prelude::*};
 
 use super::traversal::{single, take_lane};
 use super::tree::{Bvh, Face, Leaf, WIDTH};
@@ -87,7 +87,7 @@ impl<const N: usize> Window<N> {
 
     // No closures here: they would not be compiled for the vector unit.
     #[inline(always)]
-    fn boxes_met<S: Simd>(&self, simd: S, planes: &[[f32; WIDTH]; 6]) -> u64 {
+    fn boxes_met<S: Simd>(&self, simd: S, planes: &[[f32; WIDTH]; 6]) -> mask32x8<S> {
         let [front, back] = &self.faces;
         let mut beyond = front.boxes_beyond(simd, planes).max(back.boxes_beyond(simd, planes));
         for rim in &self.rims {
@@ -98,7 +98,7 @@ impl<const N: usize> Window<N> {
             met &= f32x8::load_array_ref(simd, &planes[axis]).simd_le(self.high[axis]);
             met &= f32x8::load_array_ref(simd, &planes[axis + 3]).simd_ge(self.low[axis]);
         }
-        met.to_bitmask()
+        met
     }
 
     /// A bit for each edge, as in [`Leaf::creases`].
@@ -205,6 +205,7 @@ impl Bvh {
         dispatch!(SimdLevel::new(), simd => {
             let Some(window) = Window::new(corners, self.extent) else { return };
             let _ = self.walk(
+                simd,
                 #[inline(always)]
                 |node| window.boxes_met(simd, &node.planes),
                 #[inline(always)]

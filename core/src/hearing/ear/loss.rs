@@ -41,6 +41,20 @@ pub fn hearing_loss_db(agent: &Agent) -> Curve {
     }))
 }
 
+/// All that an agent's sensitivity follows from, as numbers.
+pub fn hearing_traits(agent: &Agent) -> impl Iterator<Item = f64> {
+    let Agent { age, loss_percentile, noise_exposure, noise_years, hearing_gain, .. } = *agent;
+    let choices = [
+        agent.sex.index(),
+        agent.standard_audiogram.index(),
+        agent.protector.index(),
+        agent.deaf_ear.index(),
+    ];
+    let audiogram = agent.audiogram.iter().flat_map(|it| [it.frequency, it.loss]);
+    let numbers = [age, loss_percentile, noise_exposure, noise_years, hearing_gain];
+    numbers.into_iter().chain(choices.map(|it| it as f64)).chain(audiogram)
+}
+
 /// The attenuation of what the listener wears, in dB.
 pub fn protection_db(agent: &Agent) -> Option<&'static Curve> {
     static WORN: LazyLock<Vec<Curve>> = LazyLock::new(|| {

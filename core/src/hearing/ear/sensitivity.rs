@@ -174,3 +174,17 @@ fn widening(loss_db: f64) -> f64 {
     let cubed = damage * damage * damage;
     1.0 + damage + 2.0 * cubed * cubed
 }
+
+/// The noise inside a normal ear, as a sound field.
+pub fn normal_band_floor() -> &'static Bands {
+    &NORMAL.band_floor
+}
+
+/// The detectability of a sound that fills just one band, and has as much power there as the noise.
+pub fn worth_of_bands() -> Bands {
+    let efficiency = table!("detection_efficiency").column("k_db");
+    CENTRES_HZ.map(|hz| {
+        let channels = band_width_hz(hz) / erb_hz(hz) / f64::from(SQUARED_FILTER_CAM);
+        channels.sqrt() / power(efficiency.at(hz))
+    })
+}

@@ -86,3 +86,8 @@ pub fn directional_gains(direction: Vec3) -> [Bands; 2] {
     }
     gains
 }
+
+/// To the better cochlea, from the best direction for each band.
+pub fn best_gain() -> Bands {
+    std::array::from_fn(|n| BY_AZIMUTH.iter().fold(diffuse_gain()[n], |best, it| best.max(it[n])))
+}

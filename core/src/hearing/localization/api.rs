@@ -50,6 +50,8 @@ record! {
         snr: f64;
         /// The id of the sound that `reason` speaks of.
         masker: Option<i64>;
+        /// Of an audible sound, in sones: twice as many seem twice as loud. Otherwise 0.
+        loudness: f64;
     }
 }
 

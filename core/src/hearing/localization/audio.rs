@@ -37,7 +37,7 @@ const LEVEL_SPREAD_DB: f64 = 6.0;
 record! {
     /// Asks where the sound in a two-channel recording comes from.
     pub struct LocalizeAudioRequest {
-        /// A WAV, Ogg Vorbis or FLAC file: left, then right.
+        /// A WAV, AIFF, FLAC, MP3 or Ogg Vorbis file: left, then right.
         recording: Vec<u8>;
         /// Left and right samples in turn, in place of `recording`.
         samples: Vec<f64> => each(between(-1e12, 1e12));

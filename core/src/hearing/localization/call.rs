@@ -4,11 +4,11 @@ use super::api::{Bearing, LocalizeResponse};
 use super::judgement::{Evidence, Guess};
 use crate::base::error::Result;
 use crate::context::Context;
-use crate::geometry::Axes;
+use crate::geometry::{Angles, Axes};
 use crate::hearing::api::{HearRequest, HearingReason};
 use crate::hearing::call::each_heard;
 use crate::hearing::ear::{directional_gains, interaural_time_s};
-use crate::hearing::soundscape::Heard;
+use crate::hearing::mixture::Heard;
 use crate::math::bands::{level_db, product};
 use crate::math::random::{Draws, Purpose, time_key};
 use crate::world::Frame;
@@ -23,7 +23,25 @@ pub fn localize(request: &HearRequest, context: &Context) -> Result<LocalizeResp
 
 /// Without a seed, nothing is left to chance.
 pub fn bearing(heard: &Heard, frame: Frame, seed: Option<u64>) -> Bearing {
-    let Heard { listener, sound, incoming, arrival, reason, .. } = *heard;
+    let row = guess(heard, frame, seed);
+    if heard.reason != HearingReason::Heard {
+        return row;
+    }
+    let angles = Angles { azimuth_deg: row.azimuth, elevation_deg: row.elevation };
+    let [left, right] = directional_gains(Axes::WORLD.direction(angles))
+        .map(|gain| product(&heard.incoming.field, &gain).iter().sum::<f64>());
+    Bearing {
+        itd: interaural_time_s(angles, heard.listener.sound_speed_m_s),
+        ild: level_db(left / right),
+        intelligibility: heard.intelligibility(),
+        loudness: heard.loudness_sones(),
+        ..row
+    }
+}
+
+/// As much of a bearing as a mind takes in: it lacks the cues, the intelligibility and the loudness.
+pub fn guess(heard: &Heard, frame: Frame, seed: Option<u64>) -> Bearing {
+    let Heard { listener, sound, incoming, reason, .. } = *heard;
     let agent = listener.agent;
     let unheard = Bearing {
         agent: agent.id,
@@ -40,14 +58,13 @@ pub fn bearing(heard: &Heard, frame: Frame, seed: Option<u64>) -> Bearing {
     if reason != HearingReason::Heard {
         return unheard;
     }
-    let evidence = Evidence::new(incoming, heard.noise, &listener.sensitivity, agent);
+    let evidence = Evidence::new(incoming, heard.noise, &listener.sensitivity, agent)
+        .after_turning(heard.head_turn_deg);
     // One draw for the life of the event, or the agent could average its error away.
     let key = [agent.id, sound.id, time_key(sound.start)];
     let draws = seed.map(|seed| Draws::new(seed, Purpose::Bearing, &key));
     let angles = Axes::WORLD.angles(incoming.direction);
-    let guess = Guess::new(&evidence, angles, arrival.distance_m, agent.distance_ratio, draws);
-    let [left, right] = directional_gains(Axes::WORLD.direction(guess.angles))
-        .map(|gain| product(&incoming.field, &gain).iter().sum::<f64>());
+    let guess = Guess::new(&evidence, angles, incoming.distance_m, agent.distance_ratio, draws);
     let noticed = heard.is_noticed();
     Bearing {
         azimuth: guess.angles.azimuth_deg,
@@ -59,12 +76,10 @@ pub fn bearing(heard: &Heard, frame: Frame, seed: Option<u64>) -> Bearing {
         uncertainty: evidence.azimuth_error_deg(guess.angles.azimuth_deg),
         distance_uncertainty: frame.length_out(guess.distance_error_m()),
         confusion: evidence.confusion,
-        itd: interaural_time_s(guess.angles, listener.sound_speed_m_s),
-        ild: level_db(left / right),
+
         kind: if noticed { sound.kind.clone() } else { String::new() },
         priority: if noticed { sound.priority } else { 0.0 },
         noticed,
-        intelligibility: heard.intelligibility(),
         ..unheard
     }
 }

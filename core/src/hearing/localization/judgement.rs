@@ -47,6 +47,8 @@ const PINNA_RELIEF: f64 = 0.44;
 /// It grows from the age of 20, by 12 points at 80 (Abel et al. 2000).
 const CONFUSION_PER_YEAR: f64 = 0.002;
 const YOUNG_YEARS: f64 = 20.0;
+/// A turn of the head by this much leaves 1/e of the confusion. An estimate.
+const SETTLING_TURN_DEG: f64 = 10.0;
 /// The error of azimuth for a clear sound ahead, and what the side adds (after Blauert 1997).
 const AHEAD_ERROR_DEG: f64 = 3.6;
 const AHEAD_TO_SIDE_DEG: f64 = 6.0;
@@ -98,6 +100,11 @@ impl Evidence {
                 .min(0.5),
             deaf_ear: agent.deaf_ear,
         }
+    }
+
+    /// A turn of the head moves a sound in front one way, and one behind the other.
+    pub fn after_turning(self, span_deg: f64) -> Self {
+        Self { confusion: self.confusion * libm::exp(-span_deg / SETTLING_TURN_DEG), ..self }
     }
 
     /// The azimuth round which guesses scatter.

@@ -6,21 +6,12 @@ use std::collections::BinaryHeap;
 use super::lists::NONE;
 use super::paged::Paged;
 
-/// A step from one node to another.
-#[derive(Clone, Copy, Default)]
-pub struct Edge {
-    pub to: u32,
-    pub length: f32,
-    /// The caller's own name for it.
-    pub tag: u32,
-}
-
 /// The shortest way to a node that has been found so far.
 #[derive(Clone, Copy)]
 pub struct ShortestWay {
     pub length: f32,
-    /// That of its last edge, or `NONE` at a start.
-    pub tag: u32,
+    /// The node before it, or `NONE` at a start.
+    pub previous: u32,
 }
 
 pub struct Dijkstra {
@@ -30,12 +21,14 @@ pub struct Dijkstra {
 }
 
 impl Dijkstra {
-    /// Among `count` nodes, from some that are at given distances.
-    pub fn new(count: usize, starts: impl Iterator<Item = (u32, f32)>) -> Self {
-        let ways = Paged::new(count, ShortestWay { length: f32::INFINITY, tag: NONE });
-        let mut search = Self { ways, waiting: BinaryHeap::new() };
-        starts.for_each(|(node, distance)| search.offer(node, distance, NONE));
-        search
+    pub fn new(count: usize) -> Self {
+        let ways = Paged::new(count, ShortestWay { length: f32::INFINITY, previous: NONE });
+        Self { ways, waiting: BinaryHeap::new() }
+    }
+
+    /// Makes room for this many nodes in all.
+    pub fn grow(&mut self, count: usize) {
+        self.ways.grow(count);
     }
 
     #[inline]
@@ -44,30 +37,36 @@ impl Dijkstra {
     }
 
     #[inline(always)]
-    fn offer(&mut self, node: u32, distance: f32, tag: u32) {
-        if distance < self.way_to(node).length {
-            self.ways.set(node, ShortestWay { length: distance, tag });
-            self.waiting.push(Reverse(u64::from(distance.to_bits()) << 32 | u64::from(node)));
+    pub fn offer(&mut self, node: u32, length: f32, previous: u32) {
+        if length < self.way_to(node).length {
+            self.ways.set(node, ShortestWay { length, previous });
+            self.waiting.push(Reverse(u64::from(length.to_bits()) << 32 | u64::from(node)));
         }
     }
 
-    /// Goes on until every way up to the length `reach` is final. `steps` lists a node's
-    /// edges. Where the search has stopped before changes none of those ways.
-    pub fn advance<I: Iterator<Item = Edge>>(
-        &mut self,
-        steps: impl Fn(u32) -> I,
-        reach: impl Fn(&Self) -> f32,
-    ) {
-        while let Some(&Reverse(bits)) = self.waiting.peek() {
-            let (node, distance) = (bits as u32, f32::from_bits((bits >> 32) as u32));
-            if distance > reach(self) {
-                return;
+    /// The next node whose way is final, with its length, unless that is over `reach`. The caller
+    /// then offers its neighbours. Where the search has stopped before changes no way.
+    #[inline]
+    pub fn settle_within(&mut self, reach: f32) -> Option<(u32, f32)> {
+        loop {
+            let Reverse(bits) = *self.waiting.peek()?;
+            let (node, length) = (bits as u32, f32::from_bits((bits >> 32) as u32));
+            if length > reach {
+                return None;
             }
             self.waiting.pop();
-            if distance == self.way_to(node).length {
-                steps(node)
-                    .for_each(|Edge { to, length, tag }| self.offer(to, distance + length, tag));
+            if length == self.way_to(node).length {
+                return Some((node, length));
             }
         }
+    }
+
+    /// Whether all ways of up to this length have been settled.
+    pub fn is_final_to(&self, length: f32) -> bool {
+        self.waiting.peek().is_none_or(|Reverse(bits)| f32::from_bits((bits >> 32) as u32) > length)
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.ways.bytes() + self.waiting.capacity() * size_of::<u64>()
     }
 }

@@ -1,9 +1,12 @@
 //! Adjacency lists in compressed sparse row form.
 
+use serde::{Deserialize, Serialize};
+
 /// Stands for no node.
 pub const NONE: u32 = u32::MAX;
 
 /// A list for each of a range of owners, in one allocation.
+#[derive(Serialize, Deserialize)]
 pub struct AdjacencyLists<T> {
     starts: Vec<u32>,
     items: Vec<T>,
@@ -26,6 +29,12 @@ impl<T: Copy + Default> AdjacencyLists<T> {
     #[inline]
     pub fn of(&self, owner: u32) -> &[T] {
         &self.items[self.starts[owner as usize] as usize..self.starts[owner as usize + 1] as usize]
+    }
+
+    /// Where an owner's list is among all the lists in a row.
+    #[inline]
+    pub fn start(&self, owner: u32) -> usize {
+        self.starts[owner as usize] as usize
     }
 
     /// All the lists in a row, each of them sorted.

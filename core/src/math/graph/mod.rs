@@ -5,7 +5,6 @@ mod lists;
 mod paged;
 mod union_find;
 
-pub use dijkstra::{Dijkstra, Edge};
+pub use dijkstra::Dijkstra;
 pub use lists::{AdjacencyLists, NONE};
-pub use paged::Paged;
 pub use union_find::UnionFind;

@@ -14,6 +14,14 @@ impl<T: Copy> Paged<T> {
         Self { indices: vec![0; count.div_ceil(PAGE)], pages: vec![[blank; PAGE]] }
     }
 
+    pub fn grow(&mut self, count: usize) {
+        self.indices.resize(count.div_ceil(PAGE), 0);
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(self.indices.as_slice()) + self.pages.capacity() * size_of::<[T; PAGE]>()
+    }
+
     #[inline(always)]
     pub fn get(&self, index: u32) -> T {
         self.pages[self.indices[index as usize / PAGE] as usize][index as usize % PAGE]

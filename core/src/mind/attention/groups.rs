@@ -1,25 +1,22 @@
 //! Pre-attentive groups by proximity, similarity and motion, and voluntary ones.
 //!
-//! The rules and the default distance are Hill's. The other constants are Limen's own.
+//! The rules and the longest default distance are Hill's. The other constants are Limen's own.
 
 use std::cmp::Reverse;
 
 use super::api::{Group, GroupChange};
+use super::chains::{Thing, chains};
 use super::zoom_lens::attention_capacity;
 use crate::geometry::{Bounds, Vec3};
-use crate::mind::glimpse::Glimpse;
+use crate::mind::glimpse::{Familiarity, Glimpse};
 use crate::mind::tick::AgentTick;
 use crate::state::saved;
 use crate::world::MOST_MEMBERS;
 
+/// By default, things are near each other while the gap between them is under this share of their
+/// distance from the agent, and under this length. That suits a guard as well as Hill's pilot.
+const GROUP_DISTANCE_SHARE: f64 = 0.5;
 const GROUP_DISTANCE_M: f64 = 500.0;
-/// Things are alike while one is less than this many times the size of the other.
-const SIZE_RATIO: f64 = 2.0;
-/// They move alike while their velocities differ by less than this, or than a share of the faster.
-const SPEED_DIFFERENCE_M_S: f64 = 1.0;
-const SPEED_DIFFERENCE_SHARE: f64 = 0.3;
-/// What is already one group holds together over this many times the distance and difference.
-const COHESION: f64 = 1.2;
 /// A group that is out of sight keeps its id for this long.
 const RECALL_S: f64 = 5.0;
 /// The share of attention's capacity that groups may take. The rest is left to individuals.
@@ -81,16 +78,24 @@ pub fn regroup(glimpses: &mut [Glimpse], grouping: &mut Grouping, tick: &AgentTi
             .filter_map(|id| index_of(glimpses, id))
             .for_each(|index| before[index] = Some(group.id));
     }
-    let mut components =
-        components(glimpses, &before, tick.metres_or(tick.task.group_distance, GROUP_DISTANCE_M));
-    // Where there are too many, the largest to the eye come first.
+    let given_m = tick.task.group_distance.map(|distance| tick.frame.length_in(distance));
+    let mut components = components(glimpses, &before, given_m);
+    let is_settled =
+        |glimpse: &Glimpse| glimpse.familiarity == Familiarity::Settled && !glimpse.is_fresh;
+    let is_wanted = |members: &[usize]| {
+        tick.task.want_group.is_some()
+            && members.iter().any(|&it| before[it] == tick.task.want_group)
+    };
+    let is_scenery = |members: &[usize]| {
+        !is_wanted(members) && members.iter().all(|&it| is_settled(&glimpses[it]))
+    };
+    // Where there are too many, the largest to the eye come first, and scenery comes last.
     let room = (attention_capacity(tick) as f64 * CAPACITY_SHARE) as usize;
     groups.truncate(room);
     let prominence = |members: &Vec<usize>| {
-        let wanted = tick.task.want_group.is_some()
-            && members.iter().any(|&member| before[member] == tick.task.want_group);
         (
-            wanted,
+            is_wanted(members),
+            !is_scenery(members),
             members
                 .iter()
                 .map(|&member| {
@@ -102,6 +107,9 @@ pub fn regroup(glimpses: &mut [Glimpse], grouping: &mut Grouping, tick: &AgentTi
         )
     };
     components.sort_by_cached_key(|members| Reverse(prominence(members)));
+    let unsettled = glimpses.iter().filter(|glimpse| !is_settled(glimpse)).count();
+    let spare = attention_capacity(tick).saturating_sub(groups.len() + unsettled);
+    components.truncate(spare.max(components.partition_point(|members| !is_scenery(members))));
     components.truncate(room - groups.len());
     // The larger part of a split keeps the id.
     components.sort_by_key(|members| Reverse(members.len()));
@@ -161,36 +169,29 @@ fn origins(members: &[usize], before: &[Option<i64>]) -> Vec<i64> {
 }
 
 /// Chains of two or more things, each near and like the next, among those not yet in a group.
-fn components(glimpses: &[Glimpse], before: &[Option<i64>], distance_m: f64) -> Vec<Vec<usize>> {
-    let belong = |a: usize, b: usize| {
-        let slack = if before[a].is_some() && before[a] == before[b] { COHESION } else { 1.0 };
-        let (a, b) = (glimpses[a].look.target, glimpses[b].look.target);
-        let speed_difference = || {
-            SPEED_DIFFERENCE_M_S
-                .max(SPEED_DIFFERENCE_SHARE * a.velocity.norm().max(b.velocity.norm()))
-        };
-        (a.body.centre - b.body.centre).norm() < slack * distance_m
-            && (a.velocity - b.velocity).norm() < slack * speed_difference()
-            && (1.0 / SIZE_RATIO..SIZE_RATIO).contains(&(a.body.radius() / b.body.radius()))
-            && a.entity.family == b.entity.family
-    };
-    let mut loose: Vec<usize> =
-        (0..glimpses.len()).rev().filter(|&index| glimpses[index].group.is_none()).collect();
-    let (mut components, mut chain) = (Vec::new(), Vec::new());
-    while let Some(first) = loose.pop().filter(|_| distance_m > 0.0) {
-        chain.clear();
-        chain.push(first);
-        let mut next = 0;
-        while let Some(&member) = chain.get(next) {
-            chain.extend(loose.extract_if(.., |other| belong(member, *other)));
-            next += 1;
-        }
-        if chain.len() > 1 {
-            chain.sort_unstable();
-            components.push(chain.clone());
-        }
+fn components(
+    glimpses: &[Glimpse],
+    before: &[Option<i64>],
+    given_m: Option<f64>,
+) -> Vec<Vec<usize>> {
+    if given_m == Some(0.0) || glimpses.len() < 2 {
+        return Vec::new();
     }
-    components
+    let default_m = |it: &Glimpse| (GROUP_DISTANCE_SHARE * it.offset.norm()).min(GROUP_DISTANCE_M);
+    let mut things = Vec::with_capacity(glimpses.len());
+    for (index, glimpse) in glimpses.iter().enumerate().filter(|(_, it)| it.group.is_none()) {
+        let target = glimpse.look.target;
+        things.push(Thing {
+            index,
+            family: &target.entity.family,
+            centre: target.body.centre,
+            velocity: glimpse.velocity,
+            radius_m: target.body.radius(),
+            reach_m: given_m.unwrap_or_else(|| default_m(glimpse)),
+            before: before[index],
+        });
+    }
+    chains(things)
 }
 
 fn describe(id: i64, members: &[usize], glimpses: &[Glimpse], tick: &AgentTick) -> Group {
@@ -205,9 +206,9 @@ fn describe(id: i64, members: &[usize], glimpses: &[Glimpse], tick: &AgentTick) 
             .frame
             .vector_out(targets().map(|target| target.position()).sum::<Vec3>() / count),
         extent: tick.frame.vector_out(bounds.high - bounds.low).map(f64::abs),
-        velocity: tick
-            .frame
-            .vector_out(targets().map(|target| target.velocity).sum::<Vec3>() / count),
+        velocity: tick.frame.vector_out(
+            members.iter().map(|&member| glimpses[member].velocity).sum::<Vec3>() / count,
+        ),
         count: members.len() as u32,
         family: if targets().all(|target| target.entity.family == *family) {
             family.clone()

@@ -80,7 +80,7 @@ fn stimulus(glimpse: &Glimpse) -> Stimulus {
     [
         squash(half_size.xy().max()),
         squash(half_size.z),
-        squash(target.velocity.norm() / HALF_SPEED_M_S),
+        squash(glimpse.velocity.norm() / HALF_SPEED_M_S),
         squash(glimpse.look.contrast()),
         red,
         green,

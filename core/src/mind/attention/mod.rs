@@ -1,6 +1,7 @@
 //! Attention as a zoom lens (Hill): groups by default, and individuals where attention is.
 
 mod api;
+mod chains;
 mod groups;
 mod interest;
 mod salience;

@@ -4,7 +4,7 @@
 
 use super::interest::Interest;
 use crate::geometry::Vec3;
-use crate::mind::glimpse::Glimpse;
+use crate::mind::glimpse::{Familiarity, Glimpse};
 use crate::mind::memory::{Memory, Sensor};
 use crate::mind::tick::AgentTick;
 use crate::world::Level;
@@ -34,14 +34,18 @@ pub fn appraise(
         let look = &glimpse.look;
         let brightness = (look.contrast() / ORDINARY_CONTRAST).max(look.resolution.glare);
         glimpse.conspicuity = 1.0
-            + f64::from(look.target.velocity != Vec3::zeros() && look.resolution.moving)
+            + f64::from(glimpse.velocity != Vec3::zeros() && look.resolution.moving)
             + BRIGHTNESS_WEIGHT * (1.0 - 1.0 / brightness.max(1.0))
             + COLOR_WEIGHT * (color(glimpse) - mean_color).norm();
         let size_deg = (look.target.body.radius() / glimpse.offset.norm()).min(1.0).to_degrees();
         let learnt = interest.strength(glimpse);
         let filters = filter_gain(glimpse, memory, tick);
-        let priority = memory.find(Sensor::Sight, glimpse.id()).map_or(0.0, |track| track.priority);
+        let known = memory.find(Sensor::Sight, glimpse.id()).filter(|_| glimpse.is_placed);
+        let priority = known.map_or(0.0, |track| track.priority);
         glimpse.wanted = filters > 1.0;
+        if glimpse.familiarity == Familiarity::Settled && (glimpse.wanted || priority > 0.0) {
+            glimpse.familiarity = Familiarity::Active;
+        }
         glimpse.salience = glimpse.conspicuity
             * size_deg.sqrt()
             * (1.0 + (INTEREST_GAIN - 1.0) * learnt)
@@ -54,20 +58,19 @@ pub fn appraise(
 fn filter_gain(glimpse: &Glimpse, memory: &Memory, tick: &AgentTick) -> f64 {
     let (task, entity) = (tick.task, &glimpse.look.target.entity);
     let known = memory.find(Sensor::Sight, entity.id);
-    let label = |wanted: &[String], level: Level, truth: &String, remembered: Option<&String>| {
-        let label = if glimpse.level >= level {
-            Some(truth)
-        } else {
-            remembered.filter(|label| !label.is_empty())
-        };
+    let [kind, team] = glimpse.labels(memory);
+    let is_among = |wanted: &[String], label: Option<&String>| {
         label.filter(|_| !wanted.is_empty()).map(|label| wanted.contains(label))
     };
     let verdicts = [
         task.want_group.map(|group| glimpse.group == Some(group)),
         task.want_within.map(|distance| glimpse.offset.norm() <= tick.frame.length_in(distance)),
-        label(&task.want_family, Level::Detected, &entity.family, None),
-        label(&task.want_kind, Level::Recognised, &entity.kind, known.map(|track| &track.kind)),
-        label(&task.want_team, Level::Understood, &entity.team, known.map(|track| &track.team)),
+        is_among(
+            &task.want_family,
+            Some(&entity.family).filter(|_| glimpse.level >= Level::Detected),
+        ),
+        is_among(&task.want_kind, kind),
+        is_among(&task.want_team, team),
         (task.subjects.contains(&entity.id) && known.is_some()).then_some(true),
         glimpse.look.touching.then_some(true),
     ];

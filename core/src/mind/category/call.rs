@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::api::{Assignment, CategorizeRequest, CategorizeResponse, Category};
 use super::fuzzy_art::{ArtSettings, FuzzyArt, Resonance};
-use super::lower_bound::fewest_categories;
+use super::growth_forecast::check_growth;
 use crate::base::error::{Result, Within, invalid};
 use crate::base::limits::{Limits, check_limit};
 use crate::base::reflect::Record;
@@ -12,6 +12,9 @@ use crate::base::validate::share;
 use crate::context::Context;
 use crate::runtime::cancellation::stop_if_cancelled;
 use crate::state::saved;
+
+/// Looking for a cancellation may read a clock, which takes as long as a small sample.
+const SAMPLES_PER_CHECK: usize = 8;
 
 pub fn categorize(request: &CategorizeRequest, context: &Context) -> Result<CategorizeResponse> {
     let count = sample_count(request, &context.limits)?;
@@ -22,11 +25,15 @@ pub fn categorize(request: &CategorizeRequest, context: &Context) -> Result<Cate
         rows_by_agent.entry(agent).or_default().push(row);
     }
     let lessons: Vec<_> = rows_by_agent.into_iter().collect();
+    let known = |agent: i64| state.agents.get(&agent).and_then(|mind| mind.network.as_ref());
+    for (agent, rows) in &lessons {
+        check_width(request.width, *agent, known(*agent))?;
+        check_growth(request, rows, known(*agent), context.limits.categories)?;
+    }
     let outcomes = context.workers.pieces(&lessons, count as u64, |_, piece| {
-        let known = |agent| state.agents.get(agent).and_then(|mind| mind.network.as_ref());
         piece
             .iter()
-            .map(|(agent, rows)| teach(request, *agent, rows, known(agent), &context.limits))
+            .map(|(agent, rows)| teach(request, *agent, rows, known(*agent), &context.limits))
             .collect::<Vec<_>>()
     });
 
@@ -68,8 +75,8 @@ fn sample_count(request: &CategorizeRequest, limits: &Limits) -> Result<usize> {
     }
     let count = values.checked_div(width).unwrap_or(0);
     check_limit!(limits, rows, count)?;
-    for (index, feature) in request.features.iter().enumerate() {
-        share(feature).map_err(|error| {
+    if let Some(index) = request.features.iter().position(|it| !(0.0..=1.0).contains(it)) {
+        share(&request.features[index]).map_err(|error| {
             error.within(format_args!("features[{}][{}]", index / width, index % width))
         })?;
     }
@@ -77,6 +84,15 @@ fn sample_count(request: &CategorizeRequest, limits: &Limits) -> Result<usize> {
         ids if ids <= 1 || ids == count => Ok(count),
         ids => Err(invalid(format_args!("has {ids} ids for {count} samples"))).within("agent"),
     }
+}
+
+fn check_width(width: u32, agent: i64, known: Option<&saved::Network>) -> Result<()> {
+    let Some(network) = known.filter(|network| network.width != width) else { return Ok(()) };
+    Err(invalid(format_args!(
+        "has {width} values per sample, but agent {agent} has learnt from {}",
+        network.width
+    )))
+    .within("features")
 }
 
 fn teach(
@@ -87,19 +103,13 @@ fn teach(
     limits: &Limits,
 ) -> Result<(Vec<Assignment>, Option<saved::Network>)> {
     let CategorizeRequest { width, vigilance, choice, learning_rate, .. } = *request;
-    if let Some(network) = known.filter(|network| network.width != width) {
-        return Err(invalid(format_args!(
-            "has {width} values per sample, but agent {agent} has learnt from {}",
-            network.width
-        )))
-        .within("features");
-    }
-    check_limit!(limits, categories, fewest_categories(request, rows, limits.categories))?;
     let (width, settings) = (width as usize, ArtSettings { vigilance, choice, learning_rate });
     let mut art = known.map_or_else(|| FuzzyArt::new(width), FuzzyArt::restore);
     let mut assignments = Vec::with_capacity(rows.len());
-    for row in rows {
-        stop_if_cancelled();
+    for (number, row) in rows.iter().enumerate() {
+        if number % SAMPLES_PER_CHECK == 0 {
+            stop_if_cancelled();
+        }
         let Resonance { winner, r#match } =
             art.present(&request.features[row * width..][..width], settings);
         let category = match winner {

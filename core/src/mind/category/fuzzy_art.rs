@@ -3,7 +3,7 @@
 //! Sums run in feature order, in double precision, so that ties fall the same way everywhere. A
 //! pass in whole numbers, rounded up, first rules out the categories that cannot win.
 
-use fearless_simd::{Level as SimdLevel, dispatch};
+use fearless_simd::{Level as SimdLevel, dispatch, i16x16, prelude::*};
 
 use crate::state::saved;
 
@@ -106,10 +106,17 @@ impl FuzzyArt {
 
     /// Takes a sample in hand. Nothing is learnt yet.
     pub fn present(&mut self, features: &[f64], settings: ArtSettings) -> Resonance {
-        dispatch!(SimdLevel::new(), _simd => self.screen(features));
+        let winner = self.search(features, settings);
+        let overlap = winner.map_or_else(|| self.best_overlap(), |it| self.overlap(it));
+        Resonance { winner, r#match: overlap / self.width as f64 }
+    }
+
+    /// Takes a sample in hand, and gives only the winner.
+    pub fn search(&mut self, features: &[f64], settings: ArtSettings) -> Option<usize> {
+        dispatch!(SimdLevel::new(), simd => self.screen(simd, features));
         let width = self.width as f64;
         let least = (settings.vigilance * width * STEPS) as u32;
-        let (mut winner, mut best_choice, mut best_overlap) = (None, f64::NEG_INFINITY, 0.0);
+        let (mut winner, mut best_choice) = (None, f64::NEG_INFINITY);
         for (block, ceilings) in self.ceilings.iter().enumerate() {
             if !ceilings.iter().fold(false, |any, &ceiling| any | (ceiling >= least)) {
                 continue;
@@ -119,48 +126,58 @@ impl FuzzyArt {
                 if ceiling >= least && f64::from(ceiling + 1) > best_choice * size * STEPS {
                     let overlap = self.overlap(category);
                     if overlap / width >= settings.vigilance && overlap / size > best_choice {
-                        (winner, best_choice, best_overlap) =
-                            (Some(category), overlap / size, overlap);
+                        (winner, best_choice) = (Some(category), overlap / size);
                     }
                 }
             }
         }
-        if winner.is_none() {
-            for (category, &ceiling) in (0..self.len()).zip(self.ceilings.as_flattened()) {
-                if f64::from(ceiling + 1) > best_overlap * STEPS {
-                    best_overlap = self.overlap(category).max(best_overlap);
-                }
+        winner
+    }
+
+    fn best_overlap(&self) -> f64 {
+        let mut best = 0.0;
+        for (category, &ceiling) in (0..self.len()).zip(self.ceilings.as_flattened()) {
+            if f64::from(ceiling + 1) > best * STEPS {
+                best = self.overlap(category).max(best);
             }
         }
-        Resonance { winner, r#match: best_overlap / width }
+        best
     }
 
     #[inline(always)]
-    fn screen(&mut self, features: &[f64]) {
+    fn screen<S: Simd>(&mut self, simd: S, features: &[f64]) {
         self.input.clear();
         self.input.extend_from_slice(features);
         self.input.extend(features.iter().map(|feature| 1.0 - feature));
         self.coarse_input.clear();
         self.coarse_input.extend(self.input.iter().map(|&input| steps_above(input)));
         self.ceilings.clear();
-        for block in self.coarse_weights.chunks_exact(self.input.len()) {
-            let mut ceilings = [0; BLOCK];
+        self.ceilings.resize(self.len().div_ceil(BLOCK), [0; BLOCK]);
+        let blocks = self.coarse_weights.chunks_exact(self.input.len());
+        for (block, ceilings) in blocks.zip(&mut self.ceilings) {
             for (weights, inputs) in block.chunks(TERMS).zip(self.coarse_input.chunks(TERMS)) {
-                let mut sums = [0u16; BLOCK];
-                for (lanes, &input) in weights.iter().zip(inputs) {
-                    for (sum, &weight) in sums.iter_mut().zip(lanes) {
-                        *sum = sum.wrapping_add(input.min(weight).cast_unsigned());
-                    }
+                // The features come in pairs, and two sums do not wait for each other.
+                let (mut even, mut odd) = (i16x16::splat(simd, 0), i16x16::splat(simd, 0));
+                for (weights, inputs) in
+                    weights.as_chunks::<2>().0.iter().zip(inputs.as_chunks::<2>().0)
+                {
+                    even += i16x16::load_array_ref(simd, &weights[0]).min(inputs[0]);
+                    odd += i16x16::load_array_ref(simd, &weights[1]).min(inputs[1]);
                 }
-                (0..BLOCK).for_each(|lane| ceilings[lane] += u32::from(sums[lane]));
+                for (ceiling, sum) in ceilings.iter_mut().zip((even + odd).to_array()) {
+                    *ceiling += u32::from(sum.cast_unsigned());
+                }
             }
-            self.ceilings.push(ceilings);
         }
     }
 
     /// The match of the sample in hand with each category.
     pub fn matches(&self) -> impl Iterator<Item = f64> {
-        (0..self.len()).map(|category| self.overlap(category) / self.width as f64)
+        (0..self.len()).map(|category| self.match_with(category))
+    }
+
+    pub fn match_with(&self, category: usize) -> f64 {
+        self.overlap(category) / self.width as f64
     }
 
     /// Moves a category towards the sample in hand.

@@ -3,7 +3,8 @@
 mod api;
 mod call;
 mod fuzzy_art;
-mod lower_bound;
+mod growth;
+mod growth_forecast;
 
 pub use api::{Assignment, CategorizeRequest, CategorizeResponse, Category};
 pub use call::categorize;

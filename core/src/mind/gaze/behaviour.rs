@@ -9,7 +9,7 @@ use super::situation::Situation;
 use crate::base::reflect::Choice;
 use crate::geometry::{Angles, Axes, Vec3, angle_between_deg};
 use crate::math::random::{Draws, Purpose};
-use crate::mind::glimpse::Glimpse;
+use crate::mind::glimpse::{Familiarity, Glimpse};
 use crate::mind::memory::Sensor;
 use crate::world::Behaviour;
 
@@ -205,7 +205,7 @@ impl<'a> Chooser<'a> {
         }
         let in_reach = noticed.filter(|it| angle_between_deg(ahead, it.offset) <= IDLE_REACH_DEG);
         let mut options: Vec<_> = in_reach
-            .map(|it| (it.salience * self.freshness(position + it.offset), Some(it)))
+            .map(|it| (it.salience * it.novelty * self.freshness(position + it.offset), Some(it)))
             .collect();
         options.push((SALIENCE_AHEAD * self.freshness(position + ahead), None));
         let was_ahead = self.path.current.cause == GazeCause::Ahead;
@@ -228,6 +228,7 @@ impl<'a> Chooser<'a> {
         // Guided search (Wolfe 1994): what looks right, and has more to show, comes first.
         let is_lead = |it: &&Glimpse| {
             it.wanted
+                && it.familiarity == Familiarity::New
                 && memory.find(Sensor::Sight, it.id()).is_none_or(|track| track.level < it.level)
         };
         if let Some(lead) = self.pick(glimpses.iter().filter(is_lead).map(|it| (it.salience, it))) {
@@ -248,7 +249,7 @@ impl<'a> Chooser<'a> {
             })
             .collect();
         // What is already made out is worth less of a look, unless the filters want it.
-        let novelty = |id| {
+        let promise = |id| {
             1.0 / (1.0
                 + FAMILIARITY_PER_LEVEL
                     * memory
@@ -259,7 +260,10 @@ impl<'a> Chooser<'a> {
             .iter()
             .map(|it| {
                 (
-                    it.salience * novelty(it.id()) * self.freshness(position + it.offset),
+                    it.salience
+                        * it.novelty
+                        * promise(it.id())
+                        * self.freshness(position + it.offset),
                     (position + it.offset, Some(it.id())),
                 )
             })
@@ -268,9 +272,11 @@ impl<'a> Chooser<'a> {
             self.stance.body.azimuth_deg + SEARCH_REACH_DEG * (2.0 * self.uniform() - 1.0);
         let space = (self.far_along(Angles { azimuth_deg, ..self.stance.body }), None);
         let choices = [self.pick(places.into_iter()), self.pick(things.into_iter()), Some(space)];
-        let options = || {
-            SEARCH_SHARES.iter().zip(choices).filter_map(|(share, choice)| Some((share, choice?)))
-        };
+        // Things that are all well known give their share of the looks to the rest.
+        let mut shares = SEARCH_SHARES;
+        shares[1] *= glimpses.iter().map(|it| it.novelty).fold(0.0, f64::max);
+        let options =
+            || shares.iter().zip(choices).filter_map(|(share, choice)| Some((share, choice?)));
         let mut left = options().map(|(share, _)| share).sum::<f64>()
             * (SEARCH_STRIDE * self.uniform()).fract();
         let (aim, subject) = options()

@@ -9,12 +9,13 @@ use super::motor::{GazeShift, Pose, Stance, pursuit_gain};
 use super::scanpath::{FAR_M, Fixation, Scanpath};
 use super::situation::{Situation, aim_for};
 use crate::base::reflect::Choice;
-use crate::geometry::{Axes, Vec3, angle_between_deg};
+use crate::geometry::{Angles, Axes, Vec3, angle_between_deg};
 use crate::mind::awareness::Stir;
 use crate::mind::glimpse::Glimpse;
 use crate::mind::listening::Alert;
 use crate::mind::memory::Memory;
 use crate::mind::tick::AgentTick;
+use crate::scene::PlacedScenes;
 use crate::state::saved;
 use crate::vision::Eye;
 use crate::world::{Behaviour, Task};
@@ -87,6 +88,11 @@ impl Gaze {
 
     /// Carries out what was programmed, up to now.
     pub fn advance(&mut self, stance: &Stance, memory: &Memory, tick: &AgentTick) {
+        self.carry_out(stance, tick);
+        self.pursue(stance, memory, tick);
+    }
+
+    fn carry_out(&mut self, stance: &Stance, tick: &AgentTick) {
         if let Some(next) = self.next.take_if(|next| next.start_s <= tick.now_s) {
             self.shift =
                 GazeShift::new(&self.pose(stance, next.start_s), next.aim, stance, next.start_s);
@@ -97,19 +103,42 @@ impl Gaze {
             }
             self.path.move_on(Fixation { duration_s: next.duration_s + travel_s, ..next });
         }
-        self.pursue(stance, memory, tick);
+    }
+
+    fn without_history(&self) -> Self {
+        Self { path: Scanpath { current: self.path.current, ..Scanpath::default() }, ..*self }
+    }
+
+    /// As it would be if it were advanced to now.
+    pub fn ahead(&self, stance: &Stance, memory: &Memory, tick: &AgentTick) -> Self {
+        let mut ahead = self.without_history();
+        ahead.advance(stance, memory, tick);
+        ahead
     }
 
     /// The eyes and head follow the fixations, unless the caller gives a gaze or attention is covert.
-    pub fn orientation<'a>(&self, stance: &Stance, tick: &AgentTick<'a>) -> Orientation<'a> {
+    fn own_pose(&self, stance: &Stance, tick: &AgentTick) -> Option<Pose> {
+        (tick.agent.gaze.is_none() && !tick.task.covert).then(|| self.pose(stance, tick.now_s))
+    }
+
+    /// Where the head points now, though the gaze has not been advanced.
+    pub fn head(&self, stance: &Stance, tick: &AgentTick) -> Axes {
+        let (given, mut ahead) = (tick.agent.head(tick.frame), self.without_history());
+        ahead.carry_out(stance, tick);
+        ahead.own_pose(stance, tick).map_or(given, |pose| turned(pose.head, &given, tick))
+    }
+
+    pub fn orientation<'a>(
+        &self,
+        stance: &Stance,
+        tick: &AgentTick<'a>,
+        scenes: &PlacedScenes,
+    ) -> Orientation<'a> {
         let AgentTick { agent, task, frame, position, .. } = *tick;
-        let mut eye = Eye::new(agent, frame);
+        let mut eye = Eye::new(agent, frame, scenes);
         let (mut body, mut saccade) = (eye.head.forward, false);
-        if agent.gaze.is_none() && !task.covert {
-            let pose = self.pose(stance, tick.now_s);
-            let up = if agent.up.is_some() { eye.head.up } else { Vec3::z() };
-            [eye.gaze, eye.head] =
-                [pose.eye, pose.head].map(|angles| Axes::facing(Axes::WORLD.direction(angles), up));
+        if let Some(pose) = self.own_pose(stance, tick) {
+            [eye.gaze, eye.head] = [pose.eye, pose.head].map(|it| turned(it, &eye.head, tick));
             (body, saccade) = (Axes::WORLD.direction(pose.body), pose.in_saccade);
         }
         let Fixation { mut aim, mut subject, mut cause, .. } = self.path.current;
@@ -234,7 +263,7 @@ impl Gaze {
         stirs: &[Stir],
         alert: Option<&Alert>,
     ) -> Option<Fixation> {
-        let Situation { tick, glimpses, .. } = situation;
+        let tick = situation.tick;
         let start_s = |stimulus_s: f64| {
             (stimulus_s + LATENCY_S)
                 .max(tick.now_s - LATENCY_S)
@@ -281,15 +310,22 @@ impl Gaze {
             return None;
         }
         let threshold = if tick.task.behaviour == Behaviour::Idle { 0.0 } else { INTERRUPTION };
-        let stirring = stirs.iter().map(|stir| (stir, &glimpses[stir.glimpse]));
-        let strong = stirring.filter(|(_, it)| {
-            it.salience * tick.task.distractibility > threshold && !expected(Some(it.id()))
+        let strong = stirs.iter().filter(|it| {
+            it.salience * tick.task.distractibility > threshold && !expected(Some(it.subject))
         });
-        let (stir, glimpse) = strong.max_by(|a, b| a.1.salience.total_cmp(&b.1.salience))?;
+        let stir = strong.max_by(|a, b| a.salience.total_cmp(&b.salience))?;
         let cause = if stir.is_onset { GazeCause::Onset } else { GazeCause::Motion };
-        let aim = situation.aim_for(glimpse.id(), cause, start_s(stir.time_s))?;
-        Some(fixation(aim, Some(glimpse.id()), cause, stir.time_s, SIGHT_CAPTURE_S))
+        let aim = situation.aim_for(stir.subject, cause, start_s(stir.time_s))?;
+        Some(fixation(aim, Some(stir.subject), cause, stir.time_s, SIGHT_CAPTURE_S))
     }
+}
+
+/// The axes of eyes or a head that point along `angles`, where the caller has `given` those of the body.
+fn turned(angles: Angles, given: &Axes, tick: &AgentTick) -> Axes {
+    Axes::facing(
+        Axes::WORLD.direction(angles),
+        if tick.agent.up.is_some() { given.up } else { Vec3::z() },
+    )
 }
 
 /// Places may move from tick to tick without making the task a new one.

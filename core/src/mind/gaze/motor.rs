@@ -74,10 +74,22 @@ fn head_share_deg(offset_deg: f64, stance: &Stance) -> f64 {
     turn_deg.min(if stance.fixed_body { NECK_RANGE_DEG } else { 180.0 }).copysign(offset_deg)
 }
 
-fn ease(from: f64, to: f64, share: f64) -> f64 {
-    // Written so that 0 / 0, a movement that takes no time, counts as finished.
-    let t = if share < 1.0 { share.max(0.0) } else { 1.0 };
+/// Written so that 0 / 0, a movement that takes no time, counts as finished.
+fn progress(share_of_time: f64) -> f64 {
+    if share_of_time < 1.0 { share_of_time.max(0.0) } else { 1.0 }
+}
+
+fn head_turn(from: f64, to: f64, share_of_time: f64) -> f64 {
+    let t = progress(share_of_time);
     from + (to - from) * t * t * (3.0 - 2.0 * t)
+}
+
+/// The speed goes as t²(1 - t)⁴. It peaks a third of the way through, at 2.3 times its mean, as in
+/// the recordings of Larsson, Nyström & Stridh (2013).
+fn saccade(from: f64, to: f64, share_of_time: f64) -> f64 {
+    let t = progress(share_of_time);
+    let (left, left_squared) = (1.0 - t, (1.0 - t) * (1.0 - t));
+    to + (from - to) * left * left_squared * left_squared * (1.0 + 5.0 * t + 15.0 * t * t)
 }
 
 /// The latest movement of eyes and head. Its angles are where they set off, in the world's axes.
@@ -140,9 +152,9 @@ impl GazeShift {
         let head_share = (time_s - self.start_s - HEAD_LAG_S) / f64::from(self.head_turn_s);
         // Along one axis, relative to the body.
         let swing = |eye_from: f64, head_from: f64, offset_deg: f64| {
-            let head = ease(head_from, head_share_deg(offset_deg, stance), head_share);
+            let head = head_turn(head_from, head_share_deg(offset_deg, stance), head_share);
             (
-                head + (ease(eye_from, offset_deg, eye_share) - head)
+                head + (saccade(eye_from, offset_deg, eye_share) - head)
                     .clamp(-EYE_RANGE_DEG, EYE_RANGE_DEG),
                 head,
             )

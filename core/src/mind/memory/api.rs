@@ -89,9 +89,9 @@ record! {
         sensor: Sensor;
         /// Where it was last perceived, by `sensor`.
         position: [f64; 3];
-        /// From 0 to 1; it falls with age.
+        /// From 0 to 1. It falls with age, and to a tenth when the place is seen empty.
         precision: f64;
-        /// The highest that it has had.
+        /// The highest that it has had as what it is now believed to be.
         priority: f64;
         /// Seconds since then.
         age: f64;
@@ -101,13 +101,14 @@ record! {
         kind: String;
         /// Empty unless it was understood.
         team: String;
-        /// The last value seen of each.
+        /// The last value seen of each, until a good look shows it gone.
         attributes: Vec<Attribute>;
         /// How loud a sound was, in dB SPL.
         sound_level: f64;
         /// Per second, when it was last perceived.
         velocity: [f64; 3];
-        /// Where it would be now, had it kept that velocity for up to 5 s; drawn towards `sound`.
+        /// Where it would be now, had it kept that velocity for 5 s or up to a wall; drawn towards
+        /// `sound`.
         predicted: [f64; 3];
         /// The standard deviation of `predicted`; it grows with age.
         uncertainty: f64;

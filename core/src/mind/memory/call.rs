@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::api::{Forgetting, Percept, RememberRequest, RememberResponse};
-use super::store::Memory;
+use super::belief::Facts;
+use super::store::{Grip, Memory};
 use super::track::{Track, TrackKey};
 use crate::base::error::{Result, Within, invalid};
 use crate::base::limits::{Limits, check_limit};
@@ -44,10 +45,14 @@ pub fn remember(request: &RememberRequest, limits: &Limits) -> Result<RememberRe
             });
         };
         memory.expire(time, &mut forget);
-        for track in fresh.remove(&agent).unwrap_or_default().into_values() {
-            memory.store(track);
+        for Fresh { track, is_sighting } in fresh.remove(&agent).unwrap_or_default().into_values() {
+            if is_sighting {
+                memory.observe(track.clone(), Some(Facts::of_track(&track)), true);
+            } else {
+                memory.store(track);
+            }
         }
-        memory.evict(|_| false, &mut forget);
+        memory.evict(|_| Grip::Ordinary, &mut forget);
         response.records.extend(memory.tracks.iter().map(|track| track.row(agent, time, frame)));
         mind.memory = Some((&memory).into());
     }
@@ -56,7 +61,13 @@ pub fn remember(request: &RememberRequest, limits: &Limits) -> Result<RememberRe
     Ok(response)
 }
 
-type Tracks = BTreeMap<TrackKey, Track>;
+struct Fresh {
+    track: Track,
+    /// A sighting tells all that its level reveals. Other percepts tell only what they give.
+    is_sighting: bool,
+}
+
+type Tracks = BTreeMap<TrackKey, Fresh>;
 
 /// The percepts of a request, by agent.
 fn fresh_tracks(request: &RememberRequest) -> Result<BTreeMap<i64, Tracks>> {
@@ -87,10 +98,13 @@ fn fresh_tracks(request: &RememberRequest) -> Result<BTreeMap<i64, Tracks>> {
     for (list, row, percept) in seen.chain(heard).chain(given) {
         let (agent, track) =
             (percept.agent, Track::of_percept(percept, request.time, request.frame));
-        if let Some(twin) = fresh.entry(agent).or_default().insert(track.key(), track) {
+        let (key, is_sighting) = (track.key(), list == "sightings");
+        if let Some(twin) =
+            fresh.entry(agent).or_default().insert(key, Fresh { track, is_sighting })
+        {
             return Err(invalid(format_args!(
                 "duplicate: agent {agent} perceives subject {} twice by one sensor",
-                twin.subject
+                twin.track.subject
             )))
             .within_row(list, row);
         }

@@ -7,10 +7,18 @@ use crate::world::{Attribute, Frame, Level, MOST_ATTRIBUTES};
 
 /// A thing that is out of sight is taken to keep its velocity for this long, and then to stop.
 /// Limen's own.
-const PREDICTION_S: f64 = 5.0;
+pub const PREDICTION_S: f64 = 5.0;
 /// It may stray from that at this pace, plus a share of its own speed. Both are Limen's own.
 const STRAYING_M_S: f64 = 1.0;
 const STRAYING_SHARE: f64 = 0.5;
+/// A thing is where it was expected if it is this near, plus a share of its distance from the eyes,
+/// plus a share of the way that it was taken to have gone, up to a limit. All are Limen's own.
+const EXPECTED_M: f64 = 1.0;
+const EXPECTED_DISTANCE_SHARE: f64 = 0.02;
+const EXPECTED_TRAVEL_SHARE: f64 = 0.5;
+const MOST_EXPECTED_TRAVEL_M: f64 = 3.0;
+/// What is left of its precision once its place has been seen empty. Limen's own.
+const VACATED_SHARE: f64 = 0.1;
 /// Keeps an uncertainty finite in single precision.
 const LARGEST_UNCERTAINTY_M: f64 = 1e12;
 
@@ -45,6 +53,33 @@ pub struct Track {
     /// The sound that was last taken to come from it.
     pub sound: Option<i64>,
     pub lead: Option<Lead>,
+    /// How it looked, where it was seen during a tick.
+    pub appearance: Option<saved::Appearance>,
+    /// For how long it can keep its velocity before it meets a wall, once that is known.
+    pub free_run_s: Option<f32>,
+    /// Whether its place has since been seen empty.
+    pub is_vacated: bool,
+    /// When it was last recognised.
+    pub recognised_s: f64,
+    /// The entity that made the sound, or carried the light. It is never shown, and serves only to
+    /// keep an agent from being told about itself.
+    pub owner: Option<i64>,
+}
+
+/// Whether a thing at `position` is near enough to `predicted`, which is `travel_m` from where it
+/// was last seen, to be taken for the same from `eye`.
+pub fn is_where_expected(position: Vec3, predicted: Vec3, travel_m: f64, eye: Vec3) -> bool {
+    (position - predicted).norm()
+        <= EXPECTED_M
+            + EXPECTED_DISTANCE_SHARE * (position - eye).norm()
+            + (EXPECTED_TRAVEL_SHARE * travel_m).min(MOST_EXPECTED_TRAVEL_M)
+}
+
+/// True only if all points within `spread_m` of `position` would pass for a thing that was left
+/// standing at `known`.
+pub fn is_all_where_expected(position: Vec3, spread_m: f64, known: Vec3, eye: Vec3) -> bool {
+    (position - known).norm() + (1.0 + EXPECTED_DISTANCE_SHARE) * spread_m
+        <= EXPECTED_M + EXPECTED_DISTANCE_SHARE * (position - eye).norm()
 }
 
 /// Where a thing seemed to be, by a sound that came after the last sight of it.
@@ -77,6 +112,7 @@ impl Track {
             attributes: percept.attributes,
             sound_level_db: percept.sound_level,
             velocity: frame.vector_in(percept.velocity),
+            recognised_s: time_s,
             uncertainty_m: frame.length_in(percept.uncertainty).min(LARGEST_UNCERTAINTY_M) as f32,
             ..Self::default()
         }
@@ -99,7 +135,19 @@ impl Track {
     }
 
     fn carried_to(&self, time_s: f64) -> Vec3 {
-        self.position + self.velocity * (time_s - self.time_s).min(PREDICTION_S)
+        let longest_s = self.free_run_s.map_or(PREDICTION_S, f64::from);
+        self.position + self.velocity * (time_s - self.time_s).min(longest_s)
+    }
+
+    /// Whether a thing that is seen at `position` from `eye` is where this one should be by then.
+    pub fn expects(&self, position: Vec3, time_s: f64, eye: Vec3) -> bool {
+        let travel_m = (self.carried_to(time_s) - self.position).norm();
+        !self.is_vacated && is_where_expected(position, self.predicted_at(time_s), travel_m, eye)
+    }
+
+    /// Its place has been seen empty.
+    pub fn vacate(&mut self) {
+        (self.is_vacated, self.precision) = (true, self.precision * VACATED_SHARE);
     }
 
     fn strayed_m(&self, from_m: f32, elapsed_s: f64) -> f64 {
@@ -136,7 +184,7 @@ impl Track {
         self.precision / (1.0 + (time_s - self.time_s)).sqrt()
     }
 
-    /// A poorer look updates where a thing is, but does not unlearn what it is.
+    /// Updates where a thing is, and adds to what it is without unlearning anything.
     pub fn refresh(&mut self, mut fresh: Self) {
         for (known, new) in [(&mut self.kind, &mut fresh.kind), (&mut self.team, &mut fresh.team)] {
             if new.is_empty() {
@@ -203,6 +251,11 @@ impl From<saved::Track> for Track {
             teller: track.teller,
             sound: track.sound,
             lead: track.lead.map(lead),
+            appearance: track.appearance,
+            free_run_s: track.free_run_s,
+            is_vacated: track.vacated,
+            recognised_s: track.recognised_s.unwrap_or(track.time_s),
+            owner: track.owner,
         }
     }
 }
@@ -226,12 +279,17 @@ impl From<&Track> for saved::Track {
             team: track.team.clone(),
             facts: track.attributes.iter().map(saved::Fact::from).collect(),
             sound_level_db: track.sound_level_db,
-            velocity_m_s: (track.velocity != Vec3::zeros()).then(|| track.velocity.into()),
+            velocity_m_s: saved::Point::unless_zero(track.velocity),
             uncertainty_m: track.uncertainty_m,
             height_m: track.height_m,
             teller: track.teller,
             sound: track.sound,
             lead: track.lead.map(lead),
+            appearance: track.appearance,
+            free_run_s: track.free_run_s,
+            vacated: track.is_vacated,
+            recognised_s: Some(track.recognised_s).filter(|&it| it != track.time_s),
+            owner: track.owner,
         }
     }
 }

@@ -7,6 +7,7 @@ use crate::base::reflect::Record;
 use crate::base::validate::sorted_by_unique;
 use crate::context::Context;
 use crate::mind::tick::AgentTick;
+use crate::runtime::scouting::Scouting;
 use crate::state::{check_time, saved};
 use crate::vision::{Eye, SightScratch, View, ViewRequest, Viewpoint, each_look, luck};
 use crate::world::{Agent, Task, tasks_of};
@@ -33,17 +34,20 @@ pub fn steer(request: &SteerRequest, context: &Context) -> Result<SteerResponse>
     }
     let scenes = context.place_scenes(frame, &request.scenes, environment)?;
     let view = View::new(
-        &ViewRequest { frame, entities, environment, exposures: &[] },
+        &ViewRequest { frame, entities, environment, exposures: &[], flashes: None },
         &agents,
         &scenes,
         context,
     )?;
     let work =
         view.proxies.pairs_with(&agents, &context.limits)? + WORK_PER_AGENT * walkers.len() as u64;
-    let steps =
-        context.agent_rows(&walkers, work, |index, scratch: &mut SightScratch, steps| {
+    let steps = context.agent_rows(
+        &walkers,
+        work,
+        Scouting::None,
+        |index, scratch: &mut SightScratch, steps| {
             let (agent, task) = (walkers[index], tasks[index]);
-            let (eye, mut looks) = (Eye::new(agent, frame), Vec::new());
+            let (eye, mut looks) = (Eye::new(agent, frame, &scenes), Vec::new());
             let tick = AgentTick {
                 agent,
                 task,
@@ -51,6 +55,9 @@ pub fn steer(request: &SteerRequest, context: &Context) -> Result<SteerResponse>
                 position: eye.position,
                 now_s: time,
                 before_s: time,
+                last_tick_s: time,
+                head_start_s: 0.0,
+                is_first: true,
                 seed,
             };
             let viewpoint = Viewpoint { view: &view, eye: &eye };
@@ -61,7 +68,8 @@ pub fn steer(request: &SteerRequest, context: &Context) -> Result<SteerResponse>
             steps.extend(
                 navigator.step(looks.iter(), viewpoint, &tick).map(|step| (step, navigator)),
             );
-        })?;
+        },
+    )?;
     let mut response = SteerResponse::default();
     for (Step { heading, observations }, navigator) in steps {
         navigator.save_into(state.agents.entry(heading.agent).or_default());

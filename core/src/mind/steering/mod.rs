@@ -6,6 +6,7 @@ mod call;
 mod layers;
 mod navigator;
 mod obstacles;
+mod stairs;
 
 pub use api::{Heading, Observation, SteerRequest, SteerResponse};
 pub use call::steer;

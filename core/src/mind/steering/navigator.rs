@@ -34,6 +34,8 @@ const BRAKING_S: f64 = 0.4;
 const ARRIVAL_M: f64 = 0.3;
 /// A goal that jumps further than this is a new one.
 const NEW_GOAL_M: f64 = 2.0;
+/// An agent keeps its heading between its looks, but for no longer than this.
+const LONGEST_STRIDE_S: f64 = 0.25;
 /// A category is half as active for an obstacle at this distance.
 const NEARNESS_M: f64 = 2.0;
 
@@ -53,6 +55,8 @@ struct Course {
     goal: Vec3,
     /// Steps of the angular map from the goal, to the left. It winds on past a half turn.
     detour_steps: i32,
+    /// That of the last step, for an agent with a refresh.
+    stride: Option<saved::Stride>,
 }
 
 pub struct Step {
@@ -62,7 +66,8 @@ pub struct Step {
 
 impl Navigator {
     pub fn restore(course: Option<saved::Course>, fear: Option<saved::Lessons>) -> Self {
-        let restore = |saved::Course { time_s, goal_m, detour_steps }| Course {
+        let restore = |saved::Course { time_s, goal_m, detour_steps, stride }| Course {
+            stride,
             time_s,
             goal: goal_m.into(),
             detour_steps,
@@ -71,7 +76,8 @@ impl Navigator {
     }
 
     pub fn save_into(&self, mind: &mut saved::Mind) {
-        let save = |Course { time_s, goal, detour_steps }| saved::Course {
+        let save = |Course { time_s, goal, detour_steps, stride }| saved::Course {
+            stride,
             time_s,
             goal_m: goal.into(),
             detour_steps,
@@ -84,6 +90,18 @@ impl Navigator {
         self.course.map(|course| course.time_s)
     }
 
+    /// The heading of the last step, while that will do.
+    pub fn kept_heading(&self, tick: &AgentTick) -> Option<Heading> {
+        let (course, goal) = (self.course?, tick.frame.vector_in(tick.task.goal?));
+        let saved::Stride { azimuth_rad, speed_m_s } = course.stride?;
+        let (sine, cosine) = libm::sincos(azimuth_rad);
+        let (direction, arrived) = (Vec3::new(cosine, sine, 0.0), has_arrived(goal, tick));
+        let holds = tick.now_s - course.time_s <= LONGEST_STRIDE_S
+            && (goal - course.goal).norm() <= NEW_GOAL_M
+            && (arrived || !has_arrived(course.goal, tick));
+        holds.then(|| heading(direction, speed_m_s, arrived, tick))
+    }
+
     /// None where the task has no goal. `looks` are the entities that the agent sees.
     pub fn step<'a>(
         &mut self,
@@ -93,8 +111,12 @@ impl Navigator {
     ) -> Option<Step> {
         let AgentTick { task, frame, agent, .. } = *tick;
         let goal = frame.vector_in(task.goal?);
-        let course =
-            self.course.get_or_insert(Course { time_s: tick.now_s, goal, detour_steps: 0 });
+        let course = self.course.get_or_insert(Course {
+            time_s: tick.now_s,
+            goal,
+            detour_steps: 0,
+            stride: None,
+        });
         if (goal - course.goal).norm() > NEW_GOAL_M {
             course.detour_steps = 0;
         }
@@ -151,19 +173,28 @@ impl Navigator {
             });
         }
         let Way { direction, room_m } = correction.choose(&mut course.detour_steps);
-        let arrived = to_goal.norm() <= ARRIVAL_M;
-        let heading = Heading {
-            agent: agent.id,
-            direction: if arrived {
-                frame.direction_out(agent.head(frame).forward)
-            } else {
-                horizontal(direction)
-            },
-            velocity: frame.vector_out(
-                direction.push(0.0) * if arrived { 0.0 } else { speed_m_s.min(room_m / BRAKING_S) },
-            ),
-            arrived,
-        };
-        Some(Step { heading, observations })
+        let (direction, speed_m_s) = (direction.push(0.0), speed_m_s.min(room_m / BRAKING_S));
+        let stride =
+            || saved::Stride { azimuth_rad: libm::atan2(direction.y, direction.x), speed_m_s };
+        course.stride = (agent.refresh > 0.0).then(stride);
+        Some(Step {
+            heading: heading(direction, speed_m_s, has_arrived(goal, tick), tick),
+            observations,
+        })
+    }
+}
+
+fn has_arrived(goal: Vec3, tick: &AgentTick) -> bool {
+    (goal - tick.position).xy().norm() <= ARRIVAL_M
+}
+
+fn heading(direction: Vec3, speed_m_s: f64, arrived: bool, tick: &AgentTick) -> Heading {
+    let AgentTick { agent, frame, .. } = *tick;
+    let level = direction.xy().try_normalize(0.0).unwrap_or_default().push(0.0);
+    Heading {
+        agent: agent.id,
+        direction: frame.direction_out(if arrived { agent.head(frame).forward } else { level }),
+        velocity: frame.vector_out(direction * if arrived { 0.0 } else { speed_m_s }),
+        arrived,
     }
 }

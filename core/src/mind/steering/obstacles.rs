@@ -4,6 +4,7 @@
 
 use nalgebra::Vector2;
 
+use super::stairs::climbable_share;
 use crate::geometry::{Cuboid, Segment, Vec3, wrap_deg};
 use crate::mind::conditioning::Stimulus;
 use crate::mind::tick::AgentTick;
@@ -121,6 +122,7 @@ pub fn sense_obstacles<'a>(
         viewpoint.eye,
         [knee, tick.position],
         range_m,
+        tick.frame.length_in(tick.task.step_height),
     ));
     obstacles
 }
@@ -165,6 +167,7 @@ fn from_scenes(
     eye: &Eye,
     origins: [Vec3; 2],
     range_m: f64,
+    step_height_m: f64,
 ) -> Vec<SensedObstacle> {
     let (boxes, mut near) = (scenes.boxes.get(eye.agent.world), Vec::new());
     boxes.near_point(eye.position, range_m + (origins[0] - origins[1]).norm(), &mut near);
@@ -182,7 +185,7 @@ fn from_scenes(
                 .filter_map(|placed_box| placed_box.shape.clip(&segment))
                 .map(|(enter, _)| enter)
                 .filter(|&enter| enter > 0.0);
-            entries.fold(scenes.walkable_share(&segment), f64::min)
+            entries.fold(climbable_share(scenes, &segment, step_height_m), f64::min)
         };
         let share = share_from(origins[0]).min(share_from(origins[1]));
         (share < 1.0).then(|| span.xy() * share)

@@ -129,6 +129,14 @@ impl Spectrum {
         VOICES.iter().any(|name| name.eq_ignore_ascii_case(&self.preset))
     }
 
+    /// Whether its emission has a duration. This is far quicker than working that out.
+    pub(crate) fn is_finite(&self) -> bool {
+        let is_finite_preset = || find_preset(&self.preset).is_ok_and(|it| it.1.is_some());
+        self.duration.is_some()
+            || self.impact != Impact::default()
+            || (!self.preset.is_empty() && is_finite_preset())
+    }
+
     pub(crate) fn emission(&self) -> Result<Emission> {
         let (shape, duration_s) = match (self.levels.as_slice(), self.tone, self.preset.as_str()) {
             ([], None, "") if self.impact != Impact::default() => {

@@ -14,7 +14,7 @@ const FULL_SCALE_DB: f64 = 93.979_400_086_720_38;
 record! {
     /// Asks for the spectrum of a recording.
     pub struct MeasureSpectrumRequest {
-        /// A WAV, Ogg Vorbis or FLAC file.
+        /// A WAV, AIFF, FLAC, MP3 or Ogg Vorbis file.
         file: Vec<u8>;
         /// Its mean level at 1 m, in dB SPL. Default: a sample of 1 is 1 Pa.
         level: Option<f64>;

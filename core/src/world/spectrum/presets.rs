@@ -6,10 +6,13 @@ use crate::base::error::{Result, unknown_name};
 use crate::base::validate::text;
 use crate::math::bands::{Bands, CENTRES_HZ, HALF_BAND, power};
 use crate::math::curve::Curve;
-use crate::math::table::table;
+use crate::math::table::{number, table};
 
 /// A shot's energy is spread over this time, far below the ear's integration time. Limen's own.
 const SHOT_S: f64 = 0.01;
+
+/// Of a machine gun. Limen's own.
+const ROUNDS_PER_S: f64 = 12.0;
 
 /// The presets that are speech.
 pub const VOICES: [&str; 5] = ["speech", "raised_voice", "loud_voice", "shout", "whisper"];
@@ -29,7 +32,7 @@ static PRESETS: LazyLock<Vec<(&str, Preset)>> = LazyLock::new(|| {
         (within(50.0, 16_000.0, |hz| power(exposure.at(hz) + gain_db) / SHOT_S), Some(SHOT_S))
     };
     let indoor = table!("ambient_indoor").column("band_level_db");
-    vec![
+    let mut presets = vec![
         ("speech", (speech("normal_db_per_hz"), None)),
         ("raised_voice", (speech("raised_db_per_hz"), None)),
         ("loud_voice", (speech("loud_db_per_hz"), None)),
@@ -67,8 +70,26 @@ static PRESETS: LazyLock<Vec<(&str, Preset)>> = LazyLock::new(|| {
         ("industrial", (outdoor("industrial"), None)),
         ("traffic", (outdoor("within_91m_of_heavy_traffic"), None)),
         ("room", (within(100.0, 8000.0, |hz| power(indoor.at(hz))), None)),
-    ]
+        ("machine_gun", (shot(0.0).0.map(|power| power * SHOT_S * ROUNDS_PER_S), None)),
+    ];
+    presets.extend(estimates());
+    presets
 });
+
+fn estimates() -> impl Iterator<Item = (&'static str, Preset)> {
+    let table = table!("estimated_sounds");
+    table.rows.clone().into_iter().map(move |row| {
+        let octaves = table.row(&row[..3]);
+        let shape = within(25.0, 10_000.0, |hz| power(octaves.at(hz)));
+        let duration_s = (!row[2].is_empty()).then(|| number(row[2]));
+        (row[0], (at_level(number(row[1]), shape), duration_s))
+    })
+}
+
+fn at_level(level_db: f64, shape: Bands) -> Bands {
+    let scale = power(level_db) / shape.iter().sum::<f64>();
+    shape.map(|power| power * scale)
+}
 
 /// Power in the bands from `low_hz` to `high_hz`, and silence outside them.
 fn within(low_hz: f64, high_hz: f64, power_at: impl Fn(f64) -> f64) -> Bands {
@@ -110,8 +131,7 @@ fn outdoor(setting: &str) -> Bands {
 fn sketch(level_db: f64, points: &[(f64, f64)]) -> Bands {
     let curve = Curve::new(points.iter().copied());
     let shape = within(points[0].0, points[points.len() - 1].0, |hz| power(curve.at(hz)));
-    let scale = power(level_db) / shape.iter().sum::<f64>();
-    shape.map(|power| power * scale)
+    at_level(level_db, shape)
 }
 
 pub fn preset_names() -> Vec<&'static str> {

@@ -34,7 +34,7 @@ _ROW_GAP_M = 2
 
 
 def in_level(engine: limen.Engine, scene: limen.Scene) -> dict[str, object]:
-    """Overrides of the scenario. Steering knows nothing of stairs or drops, so all stand still."""
+    """Overrides of the scenario. Steering knows nothing of drops, so all stand still."""
     overrides: dict[str, object] = {
         "level": scene,
         "duration": _DURATION_S,

@@ -74,7 +74,7 @@ def saccade_speeds(engine: limen.Engine) -> Check:
     return Check(
         name="Saccade peak speed",
         source=_LUND,
-        kind="independent",
+        kind="fit",
         unit="°/s",
         tolerance=_SACCADES,
         axis="Amplitude (°)",

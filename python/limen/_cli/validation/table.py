@@ -9,7 +9,7 @@ import numpy as np
 from limen._cli.validation.check import Check
 
 _HEADER = ("Check", "Against", "Kind", "Bias", "Mean", "Worst", "Allowed", "Result")
-_DECIMALS = {"dB": 2, "log": 2, "°/s": 0}
+_DECIMALS = {"dB": 2, "log": 2, "sones": 2, "°/s": 0}
 _KEY = """\
 Bias is Limen less people, on average; Mean and Worst are the size of the error.
 What Limen leaves unseen at any contrast is a miss, and is in none of those three.

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
+import warnings
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,10 +13,12 @@ import numpy as np
 import limen
 from limen._base.arrays import Floats
 from limen._base.errors import is_number
+from limen._engine.ground import STEP_M
 from limen._world.defaults import EYE_HEIGHT_M, WALKING_SPEED_M_S
 from limen.scenario._load import values
 from limen.scenario._load.document import NOUNS, Document
 from limen.scenario._load.keys import REACTIONS
+from limen.scenario._load.level import Level
 from limen.scenario._load.section import Section, shown, unknown
 from limen.scenario._load.table_builder import TableBuilder
 
@@ -28,6 +31,8 @@ _LOWEST_EYES_M, _HIGHEST_EYES_M = 0.01, 1e4
 _LONGEST_NAME_BYTES = 256
 # The key by which a row of each part names the body that carries it.
 _CARRIER_KEYS = {"lights": "carrier", "boxes": "entity", "sounds": "emitter"}
+# A body with any of these keys may move.
+_WALKING_KEYS = {"route", "goal", "walk_to", "follow"}
 
 
 @dataclass(frozen=True)
@@ -45,11 +50,15 @@ class Thing:
 
 @dataclass(frozen=True)
 class Route:
-    """Where an agent or entity goes, from its own position on."""
+    """Where an agent or entity goes, from its own position on.
+
+    With `on_ground`, its points are all level with the first, and the ground gives the height.
+    """
 
     points: Floats
     loop: bool
     speed_m_s: float
+    on_ground: bool
 
 
 class Interval(NamedTuple):
@@ -61,12 +70,16 @@ class Interval(NamedTuple):
 
 @dataclass(frozen=True)
 class SoundSource:
-    """A sound. A steady one has no `duration_s`, and one that does not repeat has no `interval`."""
+    """A sound. A steady one has no `duration_s`, and one that does not repeat has no `interval`.
+
+    With `on_ground`, it is scattered over the ground, and not over a level plane.
+    """
 
     thing: Thing
     duration_s: float | None
     interval: Interval | None
     scatter_m: Floats
+    on_ground: bool
 
     def most_starts(self, run_s: float) -> float:
         """How often it can start in a run of this length."""
@@ -82,8 +95,8 @@ class Contents:
     are the tables that go in the `Environment`.
     """
 
-    def __init__(self, document: Document) -> None:
-        parts = document.parts
+    def __init__(self, document: Document, level: Level) -> None:
+        parts, self._level = document.parts, level
         self.agents, self.tasks = TableBuilder(limen.Agents), TableBuilder(limen.Tasks)
         self.entities, self.sounds = TableBuilder(limen.Entities), TableBuilder(limen.Sounds)
         self.fixtures: dict[str, TableBuilder[Any]] = {
@@ -106,12 +119,15 @@ class Contents:
         self._try_a_tick(parts["agents"])
         for row in parts["entities"]:
             self._add_body(row, "entity", 0.0)
+        _warn_of_like_teams(bodies, self.entities.column("team"))
         for part, builder in self.fixtures.items():
             for row in parts[part]:
                 thing, converted = self._placed(row, part)
                 if "material" in row.values:
                     converted["material"] = values.setting(row, "material", limen.Material)
                 builder.add(row, converted)
+                if "duration" in row.values:
+                    thing = _ended_by_duration(thing, row)
                 self.things.append(thing)
         for row in parts["sounds"]:
             self._add_sound(row)
@@ -129,7 +145,9 @@ class Contents:
     ) -> tuple[Thing, dict[str, Any]]:
         """A thing, and those of its values that had to be converted for the library's tables."""
         position_key = "center" if "center" in row.values else "position"
-        converted: dict[str, Any] = {position_key: values.point(row, position_key, height_m)}
+        converted: dict[str, Any] = {
+            position_key: self._position(row, position_key, part, height_m)
+        }
         converted["forward"] = (
             values.point(row, "forward") if "forward" in row.values else [1, 0, 0]
         )
@@ -144,6 +162,46 @@ class Contents:
         thing = Thing(row.text("name"), NOUNS[part], position, forward, carrier, start_s, until_s)
         return thing, converted
 
+    def _position(self, row: Section, key: str, part: str, height_m: float) -> list[float]:
+        """`height_m` is how far above the ground the thing's position is."""
+        point = values.point(row, key, height_m)
+        if self._is_put_on_ground(row, key, part):
+            point[2] += self._ground_heights(row, key, np.array([point]))[0]
+        elif self._walks_on_ground(row):
+            # The height that is written only chooses the storey.
+            knees = np.add([point], [0, 0, max(STEP_M - height_m, 0)])
+            landed_m = self._level.ground.landing(knees)[0]
+            point[2] = point[2] if np.isnan(landed_m) else landed_m + height_m
+        return [float(it) for it in point]
+
+    def _is_put_on_ground(self, row: Section, key: str, part: str) -> bool:
+        is_free = _CARRIER_KEYS.get(part) not in row.values
+        is_wanted = row.flag("on_ground") or self._level.on_ground
+        return is_wanted and is_free and len(row.values[key]) == 2
+
+    def _walks_on_ground(self, row: Section) -> bool:
+        is_wanted = row.flag("on_ground", self._level.on_ground)
+        return is_wanted and not _WALKING_KEYS.isdisjoint(row.values)
+
+    def _ground_heights(self, row: Section, key: str, points: Floats) -> Floats:
+        ground = self._level.ground
+        heights_m = ground.standing(points)
+        if ground.terrain and np.isnan(heights_m).any():
+            x, y, _ = points[np.isnan(heights_m)][0]
+            (x0, y0, _), (x1, y1, _) = ground.terrain[0].bounds()
+            span = f"[{x0:g}, {y0:g}] to [{x1:g}, {y1:g}]"
+            raise row.error(key, f"[{x:g}, {y:g}] is off the heightmap, which spans {span}")
+        return np.nan_to_num(heights_m, nan=ground.floor)
+
+    def _places(self, row: Section, height_m: float) -> Floats:
+        """What an agent is to look at. Without z, a place is at eye height."""
+        places = values.points(row, "places", np.nan)
+        has_no_z = np.isnan(places[:, 2])
+        places[has_no_z, 2] = height_m
+        if has_no_z.any() and (self._level.on_ground or row.flag("on_ground")):
+            places[has_no_z, 2] += self._ground_heights(row, "places", places[has_no_z])
+        return places
+
     def _ids(self, row: Section, key: str) -> list[int]:
         return [self._body_ids[it] for it in _chosen(row, key, self._body_ids, "agent or entity")]
 
@@ -154,7 +212,10 @@ class Contents:
         # A point without a height is level with the start.
         stops = [values.points(row, key, thing.position[2]) for key in ("route", "goal")]
         speed_m_s = row.number("speed", WALKING_SPEED_M_S, least=_SLOWEST_M_S, most=_FASTEST_M_S)
-        self.routes.append(Route(np.vstack([thing.position, *stops]), row.flag("loop"), speed_m_s))
+        points, on_ground = np.vstack([thing.position, *stops]), self._walks_on_ground(row)
+        if on_ground:
+            points[:, 2] = thing.position[2]
+        self.routes.append(Route(points, row.flag("loop"), speed_m_s, on_ground))
         return converted
 
     def _add_agent(self, row: Section, audiograms: values.Audiograms) -> None:
@@ -165,8 +226,10 @@ class Contents:
         if "audiogram" in row.values:
             converted["audiogram"] = audiograms.of(row, row.text("name"))
         self.agents.add(row, converted)
-        subjects, places = self._ids(row, "subjects"), values.points(row, "places", height_m)
+        subjects, places = self._ids(row, "subjects"), self._places(row, height_m)
         task = {"goal": [], "eye_height": height_m, "subjects": subjects, "places": places.tolist()}
+        if self.routes[-1].on_ground and "step_height" not in row.values:
+            task["step_height"] = STEP_M
         self.tasks.add(row, task)
 
     def _try_a_tick(self, rows: list[Section]) -> None:
@@ -185,7 +248,8 @@ class Contents:
         if duration_s is None and "every" in row.values:
             raise row.error("every", "a steady sound cannot repeat; give it a `duration`")
         scatter_m = np.array(values.point(row, "scatter") if "scatter" in row.values else [0.0] * 3)
-        self.sources.append(SoundSource(thing, duration_s, _interval(row), scatter_m))
+        on_ground = self._is_put_on_ground(row, "position", "sounds")
+        self.sources.append(SoundSource(thing, duration_s, _interval(row), scatter_m, on_ground))
 
 
 def _check_names(rows: list[Section]) -> None:
@@ -197,6 +261,21 @@ def _check_names(rows: list[Section]) -> None:
         if name in origins:
             raise row.error("name", f"{name!r} is already used at {origins[name]}")
         origins[name] = row.origin
+
+
+def _warn_of_like_teams(rows: list[Section], teams: list[object]) -> None:
+    """Spreadsheets capitalise cells unasked, and team-mates must have exactly the same team."""
+    spellings: dict[str, dict[str, str]] = {}
+    for row, team in zip(rows, map(str, teams), strict=True):
+        origin = row.origins.get("team", row.origin)
+        spellings.setdefault(team.casefold(), {}).setdefault(team, origin)
+    for (first, first_origin), *others in (it.items() for it in spellings.values()):
+        for team, origin in others:
+            warnings.warn(
+                f"{origin}: team: {team!r} and {first!r}, at {first_origin}, differ only in "
+                "letter case, and so are two teams",
+                stacklevel=1,
+            )
 
 
 def _chosen(row: Section, key: str, known: Collection[str], what: str) -> list[str]:
@@ -220,3 +299,9 @@ def _interval(row: Section) -> Interval | None:
         allowed = f"seconds from {_SHORTEST_INTERVAL_S:g} up, or [least, most]"
         raise row.error("every", f"must be {allowed}, not {shown(row.values['every'])}")
     return Interval(span[0], span[-1])
+
+
+def _ended_by_duration(light: Thing, row: Section) -> Thing:
+    if "until" in row.values:
+        raise row.error("duration", "cannot be given with until")
+    return replace(light, until_s=light.start_s + row.number("duration", 0, least=0))

@@ -9,6 +9,7 @@ from typing import Any
 
 import limen
 from limen._base.errors import InvalidInput
+from limen._engine.ground import Ground
 from limen.scenario._load import values
 from limen.scenario._load.contents import Contents
 from limen.scenario._load.document import Document
@@ -43,6 +44,7 @@ class Definition:
     conditions: dict[str, Any]
     contents: Contents
     scenes: list[limen.Scene]
+    ground: Ground
     files: list[Path]
 
     @property
@@ -63,7 +65,8 @@ def read_definition(document: Document) -> Definition:
     predictable, memory = top.flag("predictable"), _memory(top)
     conditions = _conditions(top.table("environment"))
     check_counts(document, duration_s * rate_hz)
-    contents = Contents(document)
+    level = read_level(top, document.parts["blocks"])
+    contents = Contents(document, level)
     check_log_size(top, contents, duration_s=duration_s, ticks=_tick_count(duration_s, rate_hz))
     return Definition(
         name=name,
@@ -74,7 +77,8 @@ def read_definition(document: Document) -> Definition:
         memory=memory,
         conditions=conditions,
         contents=contents,
-        scenes=read_level(top, document.parts["blocks"]),
+        scenes=list(level.ground.scenes),
+        ground=level.ground,
         files=document.files + contents.files,
     )
 

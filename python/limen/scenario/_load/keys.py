@@ -30,7 +30,7 @@ def arguments(maker: Callable[..., object]) -> list[str]:
     return [name for name in names if name not in _MANAGED | _NOT_IN_FILES]
 
 
-_MOTION = ["route", "loop", "speed"]
+_MOTION = ["route", "loop", "speed", "on_ground"]
 _SPAN = ["start", "until"]
 REACTIONS = ["turn_to", "walk_to", "follow"]
 

@@ -106,9 +106,9 @@ class Section:
             raise self.error(key, f"must be text in quotes, not {shown(value)}")
         return str(value)
 
-    def flag(self, key: str) -> bool:
-        """The value of `key`, which is false unless given."""
-        value = self.values.get(key, False)
+    def flag(self, key: str, default: bool = False) -> bool:
+        """The value of `key`, which must be true or false."""
+        value = self.values.get(key, default)
         if value not in (True, False):
             raise self.error(key, f"must be true or false, not {shown(value)}")
         return bool(value)

@@ -19,7 +19,7 @@ from limen.scenario._load.section import Section, plain, shown, unknown
 
 _T = TypeVar("_T")
 # Limen's own limit on a coordinate.
-_FURTHEST_M = 1e8
+FURTHEST_M = 1e8
 
 
 class _SpectrumForm(NamedTuple):
@@ -41,8 +41,8 @@ def _point(section: Section, key: str, value: object, height_m: float) -> list[f
     is_point = isinstance(value, list) and len(value) in (2, 3) and all(map(is_number, value))
     if not (is_point and isinstance(value, list)):
         raise section.error(key, f"must be [x, y] or [x, y, z], not {shown(value)}")
-    if max(map(abs, value)) > _FURTHEST_M:
-        raise section.error(key, f"must be within {_FURTHEST_M:g} m of the origin")
+    if max(map(abs, value)) > FURTHEST_M:
+        raise section.error(key, f"must be within {FURTHEST_M:g} m of the origin")
     return [*map(float, value), height_m][:3]
 
 
@@ -52,7 +52,7 @@ def point(section: Section, key: str, height_m: float = 0.0) -> list[float]:
 
 
 def points(section: Section, key: str, height_m: float = 0.0) -> Floats:
-    """A list of points, or a lone one."""
+    """A list of points, or a lone one. Each z is `height_m` unless it is given."""
     listed = section.listed(key)
     if listed and not isinstance(listed[0], list):
         listed = [section.values[key]]

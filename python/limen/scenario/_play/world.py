@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 import limen
-from limen._base.arrays import Floats
+from limen._base.arrays import Floats, Ints
 from limen.scenario._load.contents import NO_CARRIER, Thing
 from limen.scenario._load.definition import Definition
 from limen.scenario._play.motion import Controller, along_route, walk_step
@@ -40,6 +41,7 @@ class World:
     def __init__(self, definition: Definition, seed: int) -> None:
         contents, duration_s = definition.contents, definition.duration_s
         self.contents, self._conditions = contents, definition.conditions
+        self._ground = definition.ground
         self.agent_ids = np.arange(len(contents.agents.rows))
         self._bodies = len(contents.entities.rows)
         self.position = np.array([it.position for it in contents.things])
@@ -48,11 +50,18 @@ class World:
         self._above_base = np.zeros((self._bodies, 3))
         self._above_base[self.agent_ids, 2] = contents.tasks.column("eye_height")
         self._spans_s = np.array([(it.start_s, it.until_s) for it in contents.things])
+        self._is_flash = np.zeros(len(contents.things), bool)
+        for id, light in enumerate(contents.fixtures["lights"].rows, self._bodies):
+            self._is_flash[id] = "duration" in light
         self._routed = [
             id
             for id in range(len(self.agent_ids), self._bodies)
             if len(contents.routes[id].points) > 1
         ]
+        walkers = np.flatnonzero([it.on_ground for it in contents.routes])
+        self._walking_agents = walkers[walkers < len(self.agent_ids)]
+        self._walking_entities = walkers[walkers >= len(self.agent_ids)]
+        self._never_buried = self.agent_ids
         self._carried = [id for id, it in enumerate(contents.things) if it.carrier != NO_CARRIER]
         self.movers = np.array([*self.agent_ids, *self._routed, *self._carried])
         self._controllers = [
@@ -78,11 +87,15 @@ class World:
 
     def begin(self, time_s: float) -> None:
         """Puts all that is scripted where it is at this time, and lets each agent decide."""
-        self.time_s = time_s
-        self.present = (self._spans_s[:, 0] <= time_s) & (time_s < self._spans_s[:, 1])
+        # A flash stays for the tick after its end, which may be its only one.
+        step_s, before = time_s - self.time_s, self.position.copy()
+        since_s, self.time_s = np.where(self._is_flash, self.time_s, time_s), time_s
+        self.present = (self._spans_s[:, 0] <= time_s) & (since_s < self._spans_s[:, 1])
         for id in self._routed:
             self.position[id], self.velocity[id] = along_route(self.contents.routes[id], time_s)
             self._face(id, self.velocity[id])
+        self._keep_to_ground(self._walking_entities, before, step_s)
+        self._warn_of_buried_eyes()
         self._goals = []
         for id, controller in enumerate(self._controllers):
             goal, facing = controller.decide(self.position[id], time_s)
@@ -101,6 +114,27 @@ class World:
             scheduled = self._coming.popleft()
             self.sounding.append(self._emit(scheduled, scheduled.start_s))
 
+    def _keep_to_ground(self, ids: Ints, before: Floats, step_s: float) -> None:
+        """Gives walkers the height and the climb that the ground has led them to since `before`."""
+        if len(ids) and step_s > 0:
+            feet_m = self._ground.walk(before[ids] - self._above_base[ids], self.position[ids])
+            self.position[ids, 2] = feet_m + self._above_base[ids, 2]
+            self.velocity[ids, 2] = (self.position[ids, 2] - before[ids, 2]) / step_s
+
+    def _warn_of_buried_eyes(self) -> None:
+        """Once for each agent."""
+        ids = self._never_buried
+        is_buried = self._ground.is_underground(self.position[ids])
+        self._never_buried = ids[~is_buried]
+        for id in ids[is_buried]:
+            where = ", ".join(f"{it:.1f}" for it in self.position[id])
+            warnings.warn(
+                f"the eyes of {self.contents.things[id].name!r} are underground at "
+                f"{self.time_s:g} s, at ({where}); with `on_ground = true` under [level], a "
+                "position of two numbers is on the ground",
+                stacklevel=1,
+            )
+
     def _face(self, id: int, direction: Floats) -> None:
         if direction[:2].any():
             self.forward[id] = np.append(direction[:2] / np.hypot(*direction[:2]), 0)
@@ -117,8 +151,11 @@ class World:
         return _Motion(base + turn @ position, turn @ thing.forward, self.velocity[carrier].copy())
 
     def _emit(self, scheduled: ScheduledSound, start_s: float) -> Emission:
-        thing = self.contents.sources[scheduled.sound].thing
-        position, forward, velocity = self._carry(thing, scheduled.position)
+        source = self.contents.sources[scheduled.sound]
+        position, forward, velocity = self._carry(source.thing, scheduled.position)
+        if source.on_ground and source.scatter_m.any():
+            rise_m = self._ground.standing(position[None])[0] - source.thing.position[2]
+            position = np.add(position, [0, 0, np.nan_to_num(rise_m)])
         return Emission(scheduled.sound, start_s, position, forward, velocity)
 
     def every_sound(self) -> list[Emission]:
@@ -140,7 +177,7 @@ class World:
                     tick.memory, range(*np.searchsorted(tick.memory.agent, [id, id + 1]))
                 )
         self.velocity[self.agent_ids] = 0
-        steering = tick.steering
+        steering, before = tick.steering, self.position.copy()
         for id, direction, velocity in zip(
             steering.agent, steering.direction, steering.velocity, strict=True
         ):
@@ -149,6 +186,7 @@ class World:
                 self.position[id] += step
                 self.velocity[id] = step / step_s
                 self._face(id, direction)
+        self._keep_to_ground(self._walking_agents, before, step_s)
 
     def agents(self) -> limen.Agents:
         """The agents, each facing as its body does."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import csv
+import re
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,9 @@ from limen.scenario._play.log import Columns
 
 # The characters with which a spreadsheet starts a formula.
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
+# A spreadsheet that parts cells by semicolons or tabs ignores our quotes, and so starts a cell
+# after any of these, too.
+_BEFORE_INNER_FORMULA = re.compile(r'[;\t\r\n](?=[ "]*[=+\-@])')
 _ROWS_AT_ONCE = 50_000
 
 
@@ -28,11 +32,16 @@ def write_csv(columns: Columns, path: Path) -> None:
             writer.writerows(zip(*cells, strict=True))
 
 
+def _as_text(text: str) -> str:
+    """With a ' before each part that a spreadsheet would run as a formula."""
+    mark = "'" if text.lstrip(" ").startswith(_FORMULA_STARTS) else ""
+    return mark + _BEFORE_INNER_FORMULA.sub(r"\g<0>'", text)
+
+
 def _cells(column: NDArray[Any]) -> Any:
     if column.dtype == object:
-        # A spreadsheet would run such text as a formula.
-        risky = {it for it in set(column) if it.lstrip(" ").startswith(_FORMULA_STARTS)}
-        return [f"'{it}" if it in risky else it for it in column] if risky else column.tolist()
+        risky = {it: safe for it in set(column) if (safe := _as_text(it)) != it}
+        return [risky.get(it, it) for it in column] if risky else column.tolist()
     if column.dtype == float:
         # Values repeat from tick to tick, so each is formatted only once.
         values, indices = np.unique(column.round(6) + 0.0, return_inverse=True)

@@ -23,6 +23,7 @@ _SCRIPTS = ("recording.js", "plan.js", "map.js", "panel.js", "controls.js")
 _MOST_AGENTS = 32
 _MOST_ROWS = 200_000
 _MOST_TRIANGLES = 100_000
+_CONTOURS = 12
 # Length and width on the map, for things that have no `size`.
 _SIZES_M = {"agent": PERSON_FOOTPRINT_M, "entity": PERSON_FOOTPRINT_M, "light": (0.2, 0.2)}
 _COLUMNS = {
@@ -85,6 +86,7 @@ def _recording(definition: Definition, log: dict[str, Columns]) -> dict[str, Any
             {"name": it.thing.name, "steady": it.duration_s is None} for it in contents.sources
         ],
         "origin": origin.tolist(),
+        "contours": (_contour_heights(definition.ground.terrain) - origin[2]).tolist(),
         "triangles": base64.b64encode(triangles.astype("<f4").tobytes()).decode(),
         "log": {it: _packed(log[it], _COLUMNS[it].split(), kept[it]) for it in _COLUMNS},
     }
@@ -92,6 +94,12 @@ def _recording(definition: Definition, log: dict[str, Columns]) -> dict[str, Any
 
 def _triangles(scenes: list[limen.Scene]) -> Floats:
     return np.concatenate([np.empty((0, 3, 3)), *(scene.triangles() for scene in scenes)])
+
+
+def _contour_heights(terrain: list[limen.Scene]) -> Floats:
+    """Evenly spaced between the lowest and the highest ground. There are none without terrain."""
+    spans = [it.bounds()[:, 2] for it in terrain]
+    return np.ravel([np.linspace(low, high, _CONTOURS + 2)[1:-1] for low, high in spans])
 
 
 def _things(contents: Contents) -> list[dict[str, Any]]:

@@ -3,6 +3,7 @@
 const canvas = byId("map");
 const pen = canvas.getContext("2d");
 const backdrop = { canvas: document.createElement("canvas"), key: null, height: null, plan: null };
+const contours = contourLines();
 const view = { x: 0, y: 0, pixelsPerMetre: 1 };
 const palette = getComputedStyle(document.documentElement);
 const colour = (name) => palette.getPropertyValue(`--${name}`);
@@ -52,6 +53,8 @@ function drawLevel(eyeHeight) {
       brush.fillStyle = `color-mix(in srgb, ${colour("ledge")} ${share}%, ${colour("floor")})`;
       brush.fill(floor);
     });
+    Object.assign(brush, { strokeStyle: colour("ledge"), lineWidth: 1 / view.pixelsPerMetre });
+    brush.stroke(contours);
     Object.assign(brush, { strokeStyle: colour("wall"), lineWidth: 1.2 / view.pixelsPerMetre, lineCap: "round" });
     brush.stroke(backdrop.plan.walls);
   }

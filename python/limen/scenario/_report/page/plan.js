@@ -11,7 +11,7 @@ function planAt(height) {
   const walls = new Path2D();
   const floors = Array.from({ length: SHADES }, () => new Path2D());
   for (let first = 0; first < corners.length; first += 9) {
-    const points = [0, 3, 6].map((corner) => corners.subarray(first + corner, first + corner + 3));
+    const points = triangleAt(first);
     const below = points.filter((point) => point[2] < cut);
     if (below.length === 3) {
       const depth = cut - (points[0][2] + points[1][2] + points[2][2]) / 3;
@@ -19,14 +19,32 @@ function planAt(height) {
       const shade = Math.floor(SHADES * (1 - Math.sqrt(Math.min(depth / FLOORS_BELOW_M, 1))));
       addFloor(floors[Math.min(shade, SHADES - 1)], points);
     } else if (below.length > 0) {
-      const [from, to] = below.flatMap((low) =>
-        points.filter((point) => point[2] >= cut).map((high) => crossing(low, high, cut)),
-      );
-      walls.moveTo(...from);
-      walls.lineTo(...to);
+      addCut(walls, points, cut);
     }
   }
   return { walls, floors };
+}
+
+/** The level cut at each of `recording.contours`, which shows the shape of terrain. */
+function contourLines() {
+  const lines = new Path2D();
+  for (let first = 0; first < corners.length; first += 9) {
+    for (const cut of recording.contours) addCut(lines, triangleAt(first), cut);
+  }
+  return lines;
+}
+
+function triangleAt(first) {
+  return [0, 3, 6].map((corner) => corners.subarray(first + corner, first + corner + 3));
+}
+
+function addCut(path, points, cut) {
+  const above = points.filter((point) => point[2] >= cut);
+  const below = points.filter((point) => point[2] < cut);
+  const [from, to] = below.flatMap((low) => above.map((high) => crossing(low, high, cut)));
+  if (!from) return;
+  path.moveTo(...from);
+  path.lineTo(...to);
 }
 
 function crossing(low, high, cut) {
