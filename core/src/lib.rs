@@ -73,8 +73,8 @@ pub use vision::{
 pub use world::spectrum::{Impact, MeasureSpectrumRequest, MeasureSpectrumResponse, Spectrum};
 pub use world::{
     Agent, Attribute, Behaviour, DeafEar, Entity, Environment, Frame, HearingLoss, Level, Light,
-    Material, Medium, Obstacle, Protector, Sex, Shape, Sound, StandardAudiogram, Task, Volume,
-    VoluntaryGroup,
+    Material, Medium, Obstacle, Part, Protector, Sex, Shape, Sound, StandardAudiogram, Task,
+    Volume, VoluntaryGroup, Weather,
 };
 
 /// Runs the manual's Rust as a doctest.

@@ -148,6 +148,13 @@ pub struct AgentSpec {
     /// The seconds between its looks in Perceive, up to 10. Default: it looks at every tick.
     #[prost(double, tag = "31")]
     pub refresh: f64,
+    /// Multiplies the least contrast that it detects, where 1 is someone who searches for seconds.
+    /// Default: about 3 for small things, and 1 for large ones.
+    #[prost(double, tag = "32")]
+    pub threshold_factor: f64,
+    /// How far off its judgement of a far thing's distance usually is, as a share. Default 0.
+    #[prost(double, tag = "33")]
+    pub range_error: f64,
 }
 /// A fact about an entity, such as a door's state.
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
@@ -161,6 +168,22 @@ pub struct EntityAttribute {
     /// Revealed from this level: 1 detected, 2 recognised, 3 understood. Default 2.
     #[prost(uint32, tag = "3")]
     pub level: u32,
+}
+/// One box of an entity, as it is when the entity faces the frame's forward from the origin.
+#[derive(Clone, Copy, PartialEq, ::prost::Message)]
+pub struct EntityPart {
+    /// The middle of the box.
+    #[prost(message, optional, tag = "1")]
+    pub center: ::core::option::Option<Xyz>,
+    /// Length, width and height.
+    #[prost(message, optional, tag = "2")]
+    pub size: ::core::option::Option<Xyz>,
+    /// The direction of its length. Default: the frame's forward.
+    #[prost(message, optional, tag = "3")]
+    pub forward: ::core::option::Option<Xyz>,
+    /// The direction of its height. Default: the frame's up.
+    #[prost(message, optional, tag = "4")]
+    pub up: ::core::option::Option<Xyz>,
 }
 /// A visible thing, shaped as a box.
 #[derive(Clone, PartialEq, ::prost::Message)]
@@ -216,6 +239,16 @@ pub struct EntitySpec {
     /// Red, green and blue, from 0 to 1. An odd one out draws attention.
     #[prost(message, optional, tag = "17")]
     pub color: ::core::option::Option<Xyz>,
+    /// The boxes that it is made of, up to 16, which replace size.
+    #[prost(message, repeated, tag = "18")]
+    pub parts: ::prost::alloc::vec::Vec<EntityPart>,
+    /// The linear red, green and blue of what is behind it. With this, its contrast follows from
+    /// color, and contrast is not used. Default: none.
+    #[prost(message, optional, tag = "19")]
+    pub background: ::core::option::Option<OptionalXyz>,
+    /// The rms contrast of what is round it. Default: the environment's.
+    #[prost(message, optional, tag = "20")]
+    pub clutter: ::core::option::Option<OptionalDouble>,
 }
 /// A built-in material, with any of its properties replaced.
 #[derive(Clone, PartialEq, ::prost::Message)]
@@ -350,6 +383,10 @@ pub struct BoxSpec {
     /// The entity that the box stands for, and so neither hides nor muffles. Default: none.
     #[prost(message, optional, tag = "8")]
     pub entity: ::core::option::Option<OptionalId>,
+    /// Whether it muffles sound after all for the agents whose body is entity. They see out.
+    /// Default false.
+    #[prost(bool, tag = "9")]
+    pub cabin: bool,
 }
 /// A region that dims sight: smoke, dust or foliage.
 #[derive(Clone, Copy, PartialEq, ::prost::Message)]
@@ -472,6 +509,25 @@ pub struct EnvironmentSpec {
     /// What sound travels through. Default: air.
     #[prost(message, optional, tag = "12")]
     pub medium: ::core::option::Option<MediumSpec>,
+    /// The direction towards the sun or moon, which casts shadows. Default: none.
+    #[prost(message, optional, tag = "13")]
+    pub sun: ::core::option::Option<Xyz>,
+    /// In lux, on a surface that faces it. It needs sun. Default 50,000.
+    #[prost(message, optional, tag = "14")]
+    pub sun_illuminance: ::core::option::Option<OptionalDouble>,
+    /// In lux, on open level ground. It falls with how much sky a place sees. Default 0.
+    #[prost(double, tag = "15")]
+    pub sky_illuminance: f64,
+    /// The rms contrast of the scenery round things, about 0.2 in nature. Default 0, plain.
+    #[prost(double, tag = "16")]
+    pub clutter: f64,
+    /// The velocity of the air 10 m up, per second. Zero is still air. Default: a light wind from
+    /// each sound to each listener, as in ISO 9613-2.
+    #[prost(message, optional, tag = "17")]
+    pub wind: ::core::option::Option<OptionalXyz>,
+    /// How the air's temperature changes with height, which bends sound. Default: none.
+    #[prost(enumeration = "AirWeather", tag = "18")]
+    pub weather: i32,
 }
 /// A file that a glTF names, such as "level.bin". The server never opens a path itself.
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
@@ -648,6 +704,10 @@ pub struct SeeRequest {
     /// Asks for a row for every pair, seen or not. Default false.
     #[prost(bool, tag = "9")]
     pub explain: bool,
+    /// Which reasons the caller knows: 0 for the first release's, and 1 for all of today's. One that
+    /// it does not know is sent as the nearest that it does. Default 0.
+    #[prost(uint32, tag = "10")]
+    pub vocabulary: u32,
 }
 /// What one agent makes of one entity. Rows of unseen entities are the simulator's truth.
 #[derive(Clone, PartialEq, ::prost::Message)]
@@ -709,6 +769,9 @@ pub struct Sighting {
     /// From 0 to 1, at which it is noticed. In See, which takes no time, it is 0 or 1.
     #[prost(double, tag = "19")]
     pub awareness: f64,
+    /// The light on it, in lux.
+    #[prost(double, tag = "20")]
+    pub illuminance: f64,
 }
 /// The answer of See.
 #[derive(Clone, PartialEq, ::prost::Message)]
@@ -1755,6 +1818,10 @@ pub struct PerceiveRequest {
     /// Losses that the caller has measured itself. One for a finite sound stays with it.
     #[prost(message, repeated, tag = "18")]
     pub losses: ::prost::alloc::vec::Vec<PairLoss>,
+    /// Which reasons the caller knows: 0 for the first release's, and 1 for all of today's. One that
+    /// it does not know is sent as the nearest that it does. Default 0.
+    #[prost(uint32, tag = "19")]
+    pub vocabulary: u32,
 }
 /// Counts of what one tick of Perceive had to work out. They follow from the request, and may change
 /// with each release.
@@ -2187,6 +2254,47 @@ impl VolumeShape {
         }
     }
 }
+/// The state of the air near the ground.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum AirWeather {
+    /// The same as AIR_WEATHER_NONE.
+    Unspecified = 0,
+    /// Not given.
+    None = 1,
+    /// Warm ground bends sound up, so that it fades sooner.
+    Sunny = 2,
+    /// Nothing but the wind bends sound.
+    Overcast = 3,
+    /// Cold ground bends sound down, so that it carries.
+    ClearNight = 4,
+}
+impl AirWeather {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::Unspecified => "AIR_WEATHER_UNSPECIFIED",
+            Self::None => "AIR_WEATHER_NONE",
+            Self::Sunny => "AIR_WEATHER_SUNNY",
+            Self::Overcast => "AIR_WEATHER_OVERCAST",
+            Self::ClearNight => "AIR_WEATHER_CLEAR_NIGHT",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "AIR_WEATHER_UNSPECIFIED" => Some(Self::Unspecified),
+            "AIR_WEATHER_NONE" => Some(Self::None),
+            "AIR_WEATHER_SUNNY" => Some(Self::Sunny),
+            "AIR_WEATHER_OVERCAST" => Some(Self::Overcast),
+            "AIR_WEATHER_CLEAR_NIGHT" => Some(Self::ClearNight),
+            _ => None,
+        }
+    }
+}
 /// Which axis of a file points up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
 #[repr(i32)]
@@ -2256,6 +2364,13 @@ pub enum SightReason {
     Unattended = 14,
     /// In Perceive: awareness of it is still rising.
     Unnoticed = 15,
+    /// It would be seen without the glare of the light in blocker, or with none, of the sun. It needs
+    /// vocabulary 1.
+    Dazzled = 16,
+    /// In Perceive: it will be seen once the eyes are used to the dark. It needs vocabulary 1.
+    Unadapted = 17,
+    /// It would be seen against a plain background. It needs vocabulary 1.
+    Camouflaged = 18,
 }
 impl SightReason {
     /// String value of the enum field names used in the ProtoBuf definition.
@@ -2280,6 +2395,9 @@ impl SightReason {
             Self::TooFaint => "SIGHT_REASON_TOO_FAINT",
             Self::Unattended => "SIGHT_REASON_UNATTENDED",
             Self::Unnoticed => "SIGHT_REASON_UNNOTICED",
+            Self::Dazzled => "SIGHT_REASON_DAZZLED",
+            Self::Unadapted => "SIGHT_REASON_UNADAPTED",
+            Self::Camouflaged => "SIGHT_REASON_CAMOUFLAGED",
         }
     }
     /// Creates an enum from field names used in the ProtoBuf definition.
@@ -2301,6 +2419,9 @@ impl SightReason {
             "SIGHT_REASON_TOO_FAINT" => Some(Self::TooFaint),
             "SIGHT_REASON_UNATTENDED" => Some(Self::Unattended),
             "SIGHT_REASON_UNNOTICED" => Some(Self::Unnoticed),
+            "SIGHT_REASON_DAZZLED" => Some(Self::Dazzled),
+            "SIGHT_REASON_UNADAPTED" => Some(Self::Unadapted),
+            "SIGHT_REASON_CAMOUFLAGED" => Some(Self::Camouflaged),
             _ => None,
         }
     }
@@ -2327,6 +2448,8 @@ pub enum HearingReason {
     MaskedByAmbient = 7,
     /// The sound in masker covers it.
     MaskedBySound = 8,
+    /// It would be heard but for the wind or weather that the request gives.
+    Refracted = 9,
 }
 impl HearingReason {
     /// String value of the enum field names used in the ProtoBuf definition.
@@ -2344,6 +2467,7 @@ impl HearingReason {
             Self::TooQuiet => "HEARING_REASON_TOO_QUIET",
             Self::MaskedByAmbient => "HEARING_REASON_MASKED_BY_AMBIENT",
             Self::MaskedBySound => "HEARING_REASON_MASKED_BY_SOUND",
+            Self::Refracted => "HEARING_REASON_REFRACTED",
         }
     }
     /// Creates an enum from field names used in the ProtoBuf definition.
@@ -2358,6 +2482,7 @@ impl HearingReason {
             "HEARING_REASON_TOO_QUIET" => Some(Self::TooQuiet),
             "HEARING_REASON_MASKED_BY_AMBIENT" => Some(Self::MaskedByAmbient),
             "HEARING_REASON_MASKED_BY_SOUND" => Some(Self::MaskedBySound),
+            "HEARING_REASON_REFRACTED" => Some(Self::Refracted),
             _ => None,
         }
     }

@@ -13,6 +13,7 @@ enums! {
     Protector => Protector,
     StandardAudiogram => StandardAudiogram,
     DeafEar => DeafEar,
+    Weather => AirWeather,
     Shape => VolumeShape,
     UpAxis => UpAxis,
     SightReason => SightReason,
@@ -29,12 +30,13 @@ messages! {
         field_below, sight_range, touch_range, acuity, magnification, light_gain, age, sex,
         audiogram, hearing_range, hearing_gain, notice_margin, distance_ratio, loss_percentile,
         noise_exposure, noise_years, standard_audiogram, protector, deaf_ear, refresh,
+        threshold_factor, range_error,
     }
     Attribute => EntityAttribute { name, value, level }
+    Part => EntityPart { center, size, forward, up }
     Entity => EntitySpec {
         id, world, position, size, forward, up, velocity, kind, team, contrast, illuminance,
-        attributes, priority, blocks_sight, in_scene,
-        family, color,
+        attributes, priority, blocks_sight, in_scene, family, color, parts, background, clutter,
     }
     Spectrum => SpectrumSpec { levels, tone, preset, level, duration, impact }
     Impact => ImpactSpec { materials, speed, mass }
@@ -46,12 +48,12 @@ messages! {
         name, transparency, transmission_loss, absorption, scattering, stiffness, damping,
     }
     Medium => MediumSpec { name, sound_speed, absorption }
-    Obstacle => BoxSpec { id, world, center, size, forward, up, material, entity }
+    Obstacle => BoxSpec { id, world, center, size, forward, up, material, entity, cabin }
     Volume => VolumeSpec { id, world, center, size, forward, up, shape, extinction, foliage }
     Environment => EnvironmentSpec {
         illuminance, visual_range, ambient, temperature, humidity, pressure, boxes, volumes,
-        lights,
-        ground, ground_height, medium,
+        lights, ground, ground_height, medium, sun, sun_illuminance, sky_illuminance, clutter, wind,
+        weather,
     }
 }
 
@@ -84,11 +86,12 @@ messages! {
     PairExposure => PairExposure { agent, entity, exposure }
     SeeRequest => SeeRequest {
         frame, agents, entities, scenes, environment, exposures, seed, predictable, explain,
+        vocabulary,
     }
     Sighting => Sighting {
         agent, entity, level, visibility, exposure, distance, azimuth, elevation, eccentricity,
         contrast, position, point, kind, team, attributes, priority, reason, blocker,
-        awareness,
+        awareness, illuminance,
     }
     SeeResponse => SeeResponse { sightings }
     PairLoss => PairLoss { agent, sound, loss }
@@ -141,7 +144,7 @@ messages! {
     }
     PerceiveRequest => PerceiveRequest {
         frame, agents, entities, sounds, scenes, environment, tasks, time, state, seed, predictable,
-        explain, events_only, with_motion, capacity, retention, exposures, losses,
+        explain, events_only, with_motion, capacity, retention, exposures, losses, vocabulary,
     }
     PerceiveResponse => PerceiveResponse {
         seen, heard, memory, groups, gaze, events, steering, observations, dropped, state, work,

@@ -242,6 +242,7 @@ choices!(
     GazeCause,
     EventKind,
     Frame,
+    Weather,
     Sex,
     Shape,
     UpAxis,

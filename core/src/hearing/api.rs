@@ -61,6 +61,8 @@ choice! {
         MaskedByAmbient = "masked_by_ambient",
         /// The sound `masker` covers it.
         MaskedBySound = "masked_by_sound",
+        /// It would be heard but for the wind or weather that the request gives.
+        Refracted = "refracted",
     }
 }
 

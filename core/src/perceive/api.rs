@@ -11,7 +11,7 @@ use crate::mind::gaze::Glance;
 use crate::mind::memory::{Recollection, valid_capacity};
 use crate::mind::steering::{Heading, Observation};
 use crate::scene::PlacedScene;
-use crate::vision::{PairExposure, Sighting};
+use crate::vision::{PairExposure, Sighting, VOCABULARY};
 use crate::world::{Agent, Entity, Environment, Frame, Sound, Task};
 
 record! {
@@ -53,6 +53,9 @@ record! {
         exposures: Vec<PairExposure> => each(valid);
         /// Losses that the caller has measured itself. One for a finite sound stays with it.
         losses: Vec<PairLoss> => each(valid);
+        /// Which reasons the caller knows: 0 for the first release's, and 1 for all of today's. One
+        /// that it does not know is sent as the nearest that it does. Default: all.
+        vocabulary: u32 = VOCABULARY;
     }
 }
 

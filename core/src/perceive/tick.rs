@@ -118,6 +118,7 @@ pub fn run_tick(
         reply.work += work;
         rows.into_iter().for_each(|rows| reply.append(*rows));
     }
+    reply.seen.iter_mut().for_each(|row| row.reason = row.reason.within(request.vocabulary));
     Ok(reply)
 }
 

@@ -5,6 +5,9 @@ use crate::base::validate::{each, priority, share, text, up_to, valid, vector};
 use crate::scene::PlacedScene;
 use crate::world::{Agent, Attribute, Entity, Environment, Frame, Level, MOST_ATTRIBUTES};
 
+/// The number of the newest set of reasons.
+pub const VOCABULARY: u32 = 1;
+
 record! {
     /// Asks what agents see.
     pub struct SeeRequest {
@@ -26,6 +29,9 @@ record! {
         predictable: bool;
         /// Asks for a row for every pair, seen or not.
         explain: bool;
+        /// Which reasons the caller knows: 0 for the first release's, and 1 for all of today's. One
+        /// that it does not know is sent as the nearest that it does. Default: all.
+        vocabulary: u32 = VOCABULARY;
     }
 }
 
@@ -74,6 +80,23 @@ choice! {
         Unattended = "unattended",
         /// In Perceive: awareness of it is still rising.
         Unnoticed = "unnoticed",
+        /// It would be seen without the glare of the light `blocker`, or with none, of the sun.
+        Dazzled = "dazzled",
+        /// In Perceive: it will be seen once the eyes are used to the dark.
+        Unadapted = "unadapted",
+        /// It would be seen against a plain background.
+        Camouflaged = "camouflaged",
+    }
+}
+
+impl SightReason {
+    /// As it is told to a caller with this vocabulary.
+    pub(crate) fn within(self, vocabulary: u32) -> Self {
+        match self {
+            Self::Dazzled | Self::Camouflaged if vocabulary == 0 => Self::TooFaint,
+            Self::Unadapted if vocabulary == 0 => Self::TooDark,
+            reason => reason,
+        }
     }
 }
 
@@ -114,10 +137,12 @@ record! {
         priority: f64 => priority;
         /// Why it is seen or not.
         reason: SightReason;
-        /// The id of the box, entity or volume that `reason` speaks of.
+        /// The id of the box, entity, volume or light that `reason` speaks of.
         blocker: Option<i64>;
         /// From 0 to 1, at which it is noticed. In See, which takes no time, it is 0 or 1.
         awareness: f64;
+        /// The light on it, in lux.
+        illuminance: f64;
     }
 }
 

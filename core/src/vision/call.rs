@@ -40,7 +40,7 @@ pub fn see(request: &SeeRequest, context: &Context) -> Result<SeeResponse> {
     check_limit!(context.limits, rows, if explain { pairs } else { 0 })?;
     let luck = |agent, entity| luck(seed, agent, entity);
     check_forecast(&view, &agents, pairs, frame, &luck, LateLimit::rows(context.limits.rows))?;
-    let sightings = context.agent_rows(
+    let mut sightings = context.agent_rows(
         &agents,
         pairs,
         Scouting::None,
@@ -56,6 +56,7 @@ pub fn see(request: &SeeRequest, context: &Context) -> Result<SeeResponse> {
             );
         },
     )?;
+    sightings.iter_mut().for_each(|row| row.reason = row.reason.within(request.vocabulary));
     Ok(SeeResponse { sightings })
 }
 

@@ -19,7 +19,7 @@ mod target;
 mod urgency;
 mod view;
 
-pub use api::{PairExposure, SeeRequest, SeeResponse, SightReason, Sighting};
+pub use api::{PairExposure, SeeRequest, SeeResponse, SightReason, Sighting, VOCABULARY};
 pub use call::{SightScratch, each_look, luck, see};
 pub use expectation::{Expected, Prospect};
 pub use eye::Eye;

@@ -6,7 +6,7 @@ use super::frame::Frame;
 use crate::base::error::{Result, invalid};
 use crate::base::reflect::{choice, record};
 use crate::base::validate::{
-    between, direction, length, optional, positive, text, up_to, valid, vector,
+    between, direction, length, optional, positive, share, text, up_to, valid, vector,
 };
 use crate::geometry::Axes;
 
@@ -121,7 +121,7 @@ record! {
         magnification: f64 = 1.0 => positive(1000.0);
         /// The factor by which night goggles brighten the scene. Default 1.
         light_gain: f64 = 1.0 => positive(1e9);
-        /// In years. Default 20. Hearing loss grows from 18 to 80.
+        /// In years. Default 20. Hearing loss grows from 18 to 80, and sight dulls from 25.
         age: f64 = 20.0 => between(0.0, 130.0);
         /// Selects the table of hearing loss by age.
         sex: Sex;
@@ -149,6 +149,11 @@ record! {
         distance_ratio: f64 = 0.7 => positive(10.0);
         /// The seconds between its looks, in Perceive. Default: it looks at every tick.
         refresh: f64 => between(0.0, 10.0);
+        /// Multiplies the least contrast that it detects, where 1 is someone who searches for
+        /// seconds. Default: about 3 for small things, and 1 for large ones.
+        threshold_factor: Option<f64> => optional(between(0.01, 1e6));
+        /// How far off its judgement of a far thing's distance usually is, as a share. Default 0.
+        range_error: f64 => share;
     }
 }
 

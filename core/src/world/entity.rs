@@ -12,6 +12,7 @@ use crate::geometry::{Cuboid, Vec3};
 
 const STANDING_PERSON_M: Vec3 = Vec3::new(0.3, 0.5, 1.8);
 pub const MOST_ATTRIBUTES: usize = 64;
+const MOST_PARTS: usize = 16;
 
 choice! {
     /// How well a thing is seen (Xue et al.). Numbered from 0.
@@ -43,6 +44,20 @@ fn revealing(level: &Level) -> Result<()> {
     match level {
         Level::Unseen => Err(invalid("must be 1 (detected), 2 (recognised) or 3 (understood)")),
         _ => Ok(()),
+    }
+}
+
+record! {
+    /// One box of an entity, as it is when the entity faces the frame's forward from the origin.
+    pub struct Part {
+        /// The middle of the box.
+        center: [f64; 3] => vector;
+        /// Length, width and height.
+        size: [f64; 3] => size;
+        /// The direction of its length. Default: the frame's forward.
+        forward: Option<[f64; 3]> => optional(direction);
+        /// The direction of its height. Default: the frame's up.
+        up: Option<[f64; 3]> => optional(direction);
     }
 }
 
@@ -82,8 +97,23 @@ record! {
         /// Its broad class, such as "vehicle", which guides grouping and attention on sight.
         family: String => text;
         /// Red, green and blue, from 0 to 1. An odd one out draws attention.
-        color: [f64; 3] => |color: &[f64; 3]| color.iter().try_for_each(share);
+        color: [f64; 3] => color;
+        /// The boxes that it is made of, which replace `size`.
+        parts: Vec<Part> => up_to(MOST_PARTS, valid);
+        /// The linear red, green and blue of what is behind it. With this, its contrast follows
+        /// from `color`, and `contrast` is not used.
+        background: Option<[f64; 3]> => optional(color);
+        /// The rms contrast of what is round it. Default: the environment's.
+        clutter: Option<f64> => optional(clutter);
     }
+}
+
+fn color(color: &[f64; 3]) -> Result<()> {
+    color.iter().try_for_each(share)
+}
+
+pub(super) fn clutter(value: &f64) -> Result<()> {
+    between(0.0, 10.0)(value)
 }
 
 impl Entity {

@@ -1,5 +1,6 @@
 //! Light, air and the things that move about a level.
 
+use super::entity::clutter;
 use super::light::Light;
 use super::material::Material;
 use super::medium::{Medium, known_medium};
@@ -13,7 +14,7 @@ use crate::world::spectrum::Spectrum;
 record! {
     /// The conditions of one request.
     pub struct Environment {
-        /// In lux. Default 10,000, daylight.
+        /// The light that is everywhere, in lux. Default 10,000, daylight.
         illuminance: f64 = 10_000.0 => lux;
         /// The distance at which haze leaves 2% of a contrast, always in metres. Default 20,000.
         visual_range: f64 = 20_000.0 => positive(1e12);
@@ -37,6 +38,33 @@ record! {
         ground_height: f64 => between(-LARGEST_COORDINATE, LARGEST_COORDINATE);
         /// What sound travels through. Default: air.
         medium: Medium => known_medium;
+        /// The direction towards the sun or moon, which casts shadows. Default: none.
+        sun: Option<[f64; 3]> => optional(direction);
+        /// In lux, on a surface that faces it. It needs `sun`. Default 50,000.
+        sun_illuminance: Option<f64> => optional(lux);
+        /// In lux, on open level ground. It falls with how much sky a place sees. Default 0.
+        sky_illuminance: f64 => lux;
+        /// The rms contrast of the scenery round things, about 0.2 in nature. Default 0, plain.
+        clutter: f64 => clutter;
+        /// The velocity of the air 10 m up, per second. Zero is still air. Default: a light wind
+        /// from each sound to each listener, as in ISO 9613-2.
+        wind: Option<[f64; 3]> => optional(vector);
+        /// How the air's temperature changes with height, which bends sound.
+        weather: Weather;
+    }
+}
+
+choice! {
+    /// The state of the air near the ground.
+    pub enum Weather {
+        /// Not given.
+        None = "none",
+        /// Warm ground bends sound up, so that it fades sooner.
+        Sunny = "sunny",
+        /// Nothing but the wind bends sound.
+        Overcast = "overcast",
+        /// Cold ground bends sound down, so that it carries.
+        ClearNight = "clear_night",
     }
 }
 
@@ -60,6 +88,8 @@ record! {
         /// The entity that the box stands for. It neither hides nor muffles that entity, nor
         /// hinders an agent whose body that is.
         entity: Option<i64>;
+        /// Whether it muffles sound after all for the agents whose body is `entity`. They see out.
+        cabin: bool;
     }
 }
 

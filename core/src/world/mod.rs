@@ -14,8 +14,8 @@ mod supplied;
 mod task;
 
 pub use agent::{Agent, DeafEar, HearingLoss, Protector, Sex, StandardAudiogram};
-pub use entity::{Attribute, Entity, Level, MOST_ATTRIBUTES};
-pub use environment::{Environment, Obstacle, Shape, Volume};
+pub use entity::{Attribute, Entity, Level, MOST_ATTRIBUTES, Part};
+pub use environment::{Environment, Obstacle, Shape, Volume, Weather};
 pub use frame::Frame;
 pub use light::Light;
 pub use material::{Material, Surface};

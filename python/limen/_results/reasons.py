@@ -20,6 +20,9 @@ REASON_WORDS = {
     "too_faint": "too small or faint at that distance",
     "unattended": "visible, but attention is elsewhere",
     "unnoticed": "not yet noticed",
+    "dazzled": "lost in glare",
+    "unadapted": "too dark for eyes that are used to the light",
+    "camouflaged": "lost in the clutter round it",
     "heard": "above the masked threshold",
     "own_sound": "its own sound",
     "outside_hearing": "outside the range of hearing",
@@ -27,6 +30,7 @@ REASON_WORDS = {
     "too_quiet": "too quiet, even in silence",
     "masked_by_ambient": "masked by the background",
     "masked_by_sound": "masked by sound {}",
+    "refracted": "bent away by the wind or weather",
 }
 
 

@@ -41,6 +41,7 @@ class Sightings(Table):
     reason: Objects
     blocker: Ints
     awareness: Floats
+    illuminance: Floats
 
     def why(self) -> list[str]:
         """Each row's reason in words, such as "hidden by box 7"."""

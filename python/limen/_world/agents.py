@@ -51,6 +51,10 @@ class Agents(Input):
         notice_margin: The margin at which a sound is noticed, in dB. Default 10.
         distance_ratio: Judged distance per unit of true distance beyond 15 m. Default 0.7.
         refresh: The seconds between its looks in `perceive`, up to 10. Default: every tick.
+        threshold_factor: Multiplies the least contrast that it detects, where 1 is someone who
+            searches for seconds. Default: about 3 for small things, and 1 for large ones.
+        range_error: How far off its judgement of a far thing's distance usually is, as a share.
+            Default 0.
     """
 
     _kind = "Agent"
@@ -93,6 +97,8 @@ class Agents(Input):
         notice_margin: Column = None,
         distance_ratio: Column = None,
         refresh: Column = None,
+        threshold_factor: Column = None,
+        range_error: Column = None,
     ) -> None:
         self._set(
             locals(),

@@ -15,6 +15,7 @@ from limen._world.spectrum import BANDS
 Text = str | int | Iterable[str | int | None]
 Audiogram = Mapping[float, float] | ArrayLike
 Attributes = Mapping[str, object] | Sequence[tuple[str, object] | tuple[str, object, int | str]]
+Parts = Sequence[Mapping[str, ArrayLike | None] | Sequence[ArrayLike]]
 
 
 def _is_list(value: object) -> bool:
@@ -154,4 +155,37 @@ def _attributes(value: Any, row: int) -> object:
     return [
         {"name": name, "value": str(fact), "level": level[0] if level else None}
         for name, fact, *level in facts
+    ]
+
+
+def part_rows(values: Any) -> object:
+    """One list of parts or one for each row. A part is (center, size), or a dict."""
+    if values is None:
+        return None
+    rows = _listed(values)[0]
+    if not isinstance(rows, list) or _is_part(rows) or all(map(_is_part, rows)):
+        rows = [rows]
+    return [_parts(row, number) for number, row in enumerate(rows)]
+
+
+def _is_part(value: object) -> bool:
+    if isinstance(value, Mapping):
+        return "size" in value
+    return isinstance(value, list) and len(value) == 2 and all(map(_is_vector, value))
+
+
+def _is_vector(value: object) -> bool:
+    return isinstance(value, list) and bool(value) and all(map(np.isscalar, value))
+
+
+def _parts(value: Any, row: int) -> object:
+    if value is None:
+        return None
+    parts = value if isinstance(value, list) and not _is_part(value) else [value]
+    if not all(map(_is_part, parts)):
+        raise InvalidInput(
+            f"entities[{row}].parts: each must be (center, size), or a dict with those keys"
+        )
+    return [
+        dict(it) if isinstance(it, Mapping) else {"center": it[0], "size": it[1]} for it in parts
     ]

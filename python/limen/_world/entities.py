@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from numpy.typing import ArrayLike
 
 from limen._base.arrays import Floats, Ints
-from limen._world.columns import Attributes, Text, attribute_rows
+from limen._world.columns import Attributes, Parts, Text, attribute_rows, part_rows
 from limen._world.input_table import Column, Input
 
 
@@ -33,6 +33,12 @@ class Entities(Input):
         in_scene: Whether its shape is also part of the scene, which then must not hide it.
         family: Its broad class, such as "vehicle", which guides grouping and attention on sight.
         color: Red, green and blue, from 0 to 1. An odd one out draws attention.
+        parts: The boxes that it is made of, up to 16, which replace `size`. Each is (center, size),
+            or a dict of those and `forward` and `up`, as it is when the entity faces the frame's
+            forward from the origin.
+        background: The linear red, green and blue of what is behind it. With this, its contrast
+            follows from `color`, and `contrast` is not used.
+        clutter: The rms contrast of what is round it. Default: the environment's.
     """
 
     _kind = "Entity"
@@ -61,5 +67,8 @@ class Entities(Input):
         in_scene: Column = None,
         family: Text | None = None,
         color: Column = None,
+        parts: Parts | Iterable[Parts | None] | None = None,
+        background: Column = None,
+        clutter: Column = None,
     ) -> None:
-        self._set(locals(), attributes=attribute_rows(attributes))
+        self._set(locals(), attributes=attribute_rows(attributes), parts=part_rows(parts))

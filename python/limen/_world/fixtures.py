@@ -26,6 +26,7 @@ class Boxes(Input):
         material: A `Material` or its name. Default "concrete".
         entity: The entity that the box stands for. It neither hides nor muffles that entity, nor
             hinders an agent whose body that is.
+        cabin: Whether it muffles sound after all for those agents. They see out.
     """
 
     _kind = "Obstacle"
@@ -45,6 +46,7 @@ class Boxes(Input):
         world: Column = None,
         material: MaterialLike | Iterable[MaterialLike] | None = None,
         entity: Column = None,
+        cabin: Column = None,
     ) -> None:
         self._set(locals(), material=each(material_fields, material))
 
