@@ -164,6 +164,7 @@ def _calls():
         "auralize": rendered,
         "localize_audio": engine.localize_audio(rendered.audio, rendered.sample_rate),
         "line_of_sight": engine.line_of_sight(EYE, (5, 0, 0)),
+        "light_at": engine.light_at(EYE),
         "ground_at": engine.ground_at(EYE),
         "prepare": engine.prepare([]),
         "edit_state": engine.edit_state(state),

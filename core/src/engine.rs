@@ -22,7 +22,8 @@ use crate::scene::{
 };
 use crate::state::{EditStateRequest, EditStateResponse, edit_state};
 use crate::vision::{
-    LineOfSightRequest, LineOfSightResponse, SeeRequest, SeeResponse, line_of_sight, see,
+    LightAtRequest, LightAtResponse, LineOfSightRequest, LineOfSightResponse, SeeRequest,
+    SeeResponse, light_at, line_of_sight, see,
 };
 use crate::world::spectrum::{MeasureSpectrumRequest, MeasureSpectrumResponse, measure_spectrum};
 
@@ -116,6 +117,11 @@ impl Engine {
     /// Which segments are clear.
     pub fn line_of_sight(&self, request: &LineOfSightRequest) -> Result<LineOfSightResponse> {
         line_of_sight(request, &self.context)
+    }
+
+    /// The light that falls on each point.
+    pub fn light_at(&self, request: &LightAtRequest) -> Result<LightAtResponse> {
+        light_at(request, &self.context)
     }
 
     /// The first surface straight below each point.

@@ -67,8 +67,8 @@ pub use scene::{
 };
 pub use state::{EditStateRequest, EditStateResponse};
 pub use vision::{
-    LineOfSightRequest, LineOfSightResponse, PairExposure, SeeRequest, SeeResponse, SightReason,
-    Sighting,
+    LightAtRequest, LightAtResponse, LineOfSightRequest, LineOfSightResponse, PairExposure,
+    SeeRequest, SeeResponse, SightReason, Sighting,
 };
 pub use world::spectrum::{Impact, MeasureSpectrumRequest, MeasureSpectrumResponse, Spectrum};
 pub use world::{

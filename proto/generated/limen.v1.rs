@@ -1294,6 +1294,32 @@ pub struct LineOfSightResponse {
     #[prost(bool, repeated, tag = "1")]
     pub clear: ::prost::alloc::vec::Vec<bool>,
 }
+/// Asks how much light falls on each point.
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct LightAtRequest {
+    /// The axes and unit of the points. Default: ROS.
+    #[prost(enumeration = "Frame", tag = "1")]
+    pub frame: i32,
+    /// The level, which casts shadows. Default: open space.
+    #[prost(message, repeated, tag = "2")]
+    pub scenes: ::prost::alloc::vec::Vec<PlacedScene>,
+    /// The light, and the boxes and volumes that shade it. Lights with a duration are on.
+    #[prost(message, optional, tag = "3")]
+    pub environment: ::core::option::Option<EnvironmentSpec>,
+    /// The world whose lights, boxes and volumes count. Default 0.
+    #[prost(int64, tag = "4")]
+    pub world: i64,
+    /// x, y and z of each point.
+    #[prost(double, repeated, tag = "5")]
+    pub points: ::prost::alloc::vec::Vec<f64>,
+}
+/// The answer of LightAt.
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct LightAtResponse {
+    /// For each point, in lux, on a surface that faces each light.
+    #[prost(double, repeated, tag = "1")]
+    pub illuminance: ::prost::alloc::vec::Vec<f64>,
+}
 /// Asks for the first surface straight below each point.
 #[derive(Clone, PartialEq, ::prost::Message)]
 pub struct GroundAtRequest {

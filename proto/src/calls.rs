@@ -45,6 +45,7 @@ macro_rules! each_call {
             Auralize auralize(AuralizeRequest, AuralizeRequest) -> AuralizeResponse, scenes;
             LoadScene load_scene(LoadSceneRequest, LoadSceneRequest) -> LoadSceneResponse;
             LineOfSight line_of_sight(LineOfSightRequest, LineOfSightRequest) -> LineOfSightResponse, scenes;
+            LightAt light_at(LightAtRequest, LightAtRequest) -> LightAtResponse, scenes;
             GroundAt ground_at(GroundAtRequest, GroundAtRequest) -> GroundAtResponse, scenes;
             Prepare prepare(PrepareRequest, PrepareRequest) -> PrepareResponse, scenes;
             MeasureSpectrum measure_spectrum(MeasureSpectrumRequest, MeasureSpectrumRequest) -> MeasureSpectrumResponse;

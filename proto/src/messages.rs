@@ -73,6 +73,8 @@ messages! {
     }
     LineOfSightRequest => LineOfSightRequest { frame, scenes, environment, world, origins, targets }
     LineOfSightResponse => LineOfSightResponse { clear }
+    LightAtRequest => LightAtRequest { frame, scenes, environment, world, points }
+    LightAtResponse => LightAtResponse { illuminance }
     GroundAtRequest => GroundAtRequest { frame, scenes, environment, world, points }
     GroundAtResponse => GroundAtResponse { points, found }
     PrepareRequest => PrepareRequest { frame, scenes }

@@ -192,5 +192,5 @@ records! {
         RememberRequest, RememberResponse, LoadSceneRequest, LoadSceneResponse, LineOfSightRequest,
         LineOfSightResponse, MeasureSpectrumRequest, MeasureSpectrumResponse, LocalizeAudioRequest,
         LocalizeAudioResponse, Heightmap, GroundAtRequest, GroundAtResponse, PrepareRequest,
-        PrepareResponse, Work, Part;
+        PrepareResponse, Work, Part, LightAtRequest, LightAtResponse;
 }

@@ -12,6 +12,7 @@ pub enum Purpose {
     Sighting = 1,
     Bearing = 2,
     Fixation = 3,
+    Range = 4,
     Scattering = 20,
     Noise = 21,
     Forecast = 40,

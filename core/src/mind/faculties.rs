@@ -9,6 +9,7 @@ use crate::mind::gaze::Gaze;
 use crate::mind::memory::Memory;
 use crate::mind::steering::Navigator;
 use crate::state::saved;
+use crate::vision::Afterglow;
 
 /// One agent. What has not yet been used is None or empty, and is left out of the saved form.
 #[derive(Clone, Debug)]
@@ -20,6 +21,7 @@ pub struct Mind {
     pub grouping: Grouping,
     pub interest: Interest,
     pub gaze: Option<Gaze>,
+    pub afterglow: Option<Afterglow>,
     /// That of its last tick.
     pub world: Option<i64>,
     pub sounds: PendingSounds,
@@ -71,6 +73,7 @@ impl From<saved::Mind> for Mind {
             looked_s,
             watchful,
             passed_over,
+            afterglow,
         } = mind;
         let last_tick_s = attention.as_ref().map(|attention| attention.time_s);
         let saved::Attention { time_s: _, encounters, groups, last_group, last_looked_at } =
@@ -82,6 +85,7 @@ impl From<saved::Mind> for Mind {
             grouping: Grouping::restore(groups, last_group),
             interest: Interest::restore(interest, &last_looked_at),
             gaze: gaze.map(Gaze::from),
+            afterglow: afterglow.map(Afterglow::from),
             world,
             sounds: PendingSounds::restore(sounds, losses, passed_over),
             schedule: Schedule { looked_s, is_watchful: watchful },
@@ -103,6 +107,7 @@ impl From<&Mind> for saved::Mind {
             grouping,
             interest,
             gaze,
+            afterglow,
             world,
             sounds,
             habits,
@@ -121,6 +126,7 @@ impl From<&Mind> for saved::Mind {
             network: network.clone(),
             attention,
             gaze: gaze.as_ref().map(Into::into),
+            afterglow: afterglow.map(Into::into),
             world: *world,
             habits: habits.save(),
             hearsay: hearsay.iter().map(Into::into).collect(),

@@ -48,7 +48,7 @@ impl<'a> Glimpse<'a> {
     pub fn new(look: Look<'a>, luck: f64, eye: Vec3) -> Self {
         Self {
             level: look.resolution.level(luck),
-            offset: look.exposure.point - eye,
+            offset: look.point - eye,
             velocity: look.target.velocity,
             look,
             luck,

@@ -3,6 +3,7 @@
 use super::events::{Event, EventKind};
 use crate::geometry::Vec3;
 use crate::mind::memory::Track;
+use crate::vision::{RangeError, Target};
 use crate::world::{Agent, Frame, Task};
 
 /// One agent during one tick.
@@ -36,6 +37,10 @@ impl AgentTick<'_> {
         given.map_or(default_m, |length| self.frame.length_in(length))
     }
 
+    pub fn range_error(&self, target: &Target) -> RangeError {
+        RangeError::new(self.agent, self.seed, self.position, target)
+    }
+
     /// An event about what `track` records.
     pub fn event(&self, kind: EventKind, time_s: f64, track: &Track) -> Event {
         Event {
@@ -44,7 +49,7 @@ impl AgentTick<'_> {
             sensor: track.sensor,
             kind,
             time: time_s,
-            position: self.frame.vector_out(track.position),
+            position: self.frame.vector_out(track.believed_position()),
             label: track.kind.clone(),
             ..Event::default()
         }

@@ -17,9 +17,13 @@ use crate::mind::listening::{
 };
 use crate::mind::memory::Memory;
 use crate::mind::sharing::{Hearsay, deliver_hearsay};
+use crate::mind::sighting::is_known_beam;
 use crate::mind::steering::{Navigator, Step};
 use crate::mind::tick::AgentTick;
-use crate::vision::{Eye, SightScratch, Urgent, UrgentTargets, View, Viewpoint, each_look, luck};
+use crate::vision::{
+    Afterglow, Eye, SightReason, SightScratch, Sighting, Urgent, UrgentTargets, View, Viewpoint,
+    each_look, luck,
+};
 use crate::world::{Agent, Level};
 
 /// What all agents of a tick share.
@@ -76,7 +80,8 @@ pub fn run_agent_tick<'a>(
     let startle = if is_due { None } else { stages.listen(None) };
     let looks = is_due || startle.is_some();
     let mut reply = if looks {
-        let orientation = stages.move_eyes();
+        let mut orientation = stages.move_eyes();
+        stages.adapt(&mut orientation.eye);
         stages.see(&orientation.eye);
         stages.review(&orientation.eye);
         stages.attend(orientation.focus);
@@ -105,6 +110,7 @@ struct Stages<'a, 'm> {
     grouping: &'m mut Grouping,
     interest: &'m mut Interest,
     gaze: &'m mut Gaze,
+    afterglow: &'m mut Option<Afterglow>,
     sounds: &'m mut PendingSounds,
     habits: &'m mut Habits,
     hearsay: &'m mut Vec<Hearsay>,
@@ -121,7 +127,7 @@ impl<'a, 'm> Stages<'a, 'm> {
         scratch: &'m mut TickScratch<'a>,
     ) -> Self {
         if tick.is_first {
-            mind.sounds = PendingSounds::default();
+            (mind.sounds, mind.afterglow) = (PendingSounds::default(), None);
         }
         let memory = mind.memory.get_or_insert_with(|| Memory::new(tick.now_s));
         memory.configure(surroundings.request.capacity, surroundings.request.retention);
@@ -135,6 +141,7 @@ impl<'a, 'm> Stages<'a, 'm> {
             grouping: &mut mind.grouping,
             interest: &mut mind.interest,
             gaze: mind.gaze.get_or_insert_with(|| Gaze::new(&Stance::of(tick), tick.now_s)),
+            afterglow: &mut mind.afterglow,
             sounds: &mut mind.sounds,
             habits: &mut mind.habits,
             hearsay: &mut mind.hearsay,
@@ -163,6 +170,13 @@ impl<'a, 'm> Stages<'a, 'm> {
         self.gaze.orientation(&stance, self.tick, self.surroundings.view.scenes)
     }
 
+    /// Lets the eyes get used to the light that they are in.
+    fn adapt(&mut self, eye: &mut Eye) {
+        let viewpoint = Viewpoint { view: self.surroundings.view, eye };
+        let afterglow = Afterglow::after(*self.afterglow, viewpoint, self.tick.elapsed_s());
+        (eye.afterglow_cd_m2, *self.afterglow) = (afterglow.veil_cd_m2(), Some(afterglow));
+    }
+
     /// Gathers a glimpse of all that the eyes can make out.
     fn see(&mut self, eye: &Eye) {
         let (tick, explain) = (self.tick, self.wants_reasons());
@@ -175,6 +189,13 @@ impl<'a, 'm> Stages<'a, 'm> {
         self.reply.work.looks = 1;
         each_look(viewpoint, explain, &eased, sight, &mut |look| match look.level {
             Level::Unseen => self.reply.seen.push(look.row(eye, tick.frame)),
+            _ if is_known_beam(&look, self.memory, tick) => {
+                let row = || Sighting {
+                    reason: SightReason::Unattended,
+                    ..look.measures(eye, tick.frame)
+                };
+                self.reply.seen.extend(explain.then(row));
+            }
             _ => {
                 let luck = luck(look.target.entity.id);
                 glimpses.push(Glimpse::new(look, luck, tick.position));

@@ -40,6 +40,7 @@ pub fn check_state(state: &mut saved::State) -> Result<()> {
                     && (0.0..=f32::MAX).contains(&mind.passed_over),
             ),
             ("loss", mind.losses.iter().all(|it| loss_db(&it.loss_db).is_ok())),
+            ("adaptation", mind.afterglow.as_ref().is_none_or(valid_afterglow)),
             ("course", !mind.course.as_ref().is_some_and(is_wound_up)),
             ("lesson", [&mind.fear, &mind.interest].into_iter().flatten().all(valid_lessons)),
         ];
@@ -126,6 +127,10 @@ fn valid_attention(attention: &saved::Attention) -> bool {
         && attention.encounters.iter().all(valid_encounter)
 }
 
+fn valid_afterglow(it: &saved::Afterglow) -> bool {
+    it.luminance_cd_m2 >= 0.0 && finite(&[it.luminance_cd_m2]) && finite(&it.lags_cd_m2())
+}
+
 fn valid_lessons(saved::Lessons { network, strengths, activity }: &saved::Lessons) -> bool {
     let categories = network.as_ref().map_or(0, |network| network.samples.len());
     network
@@ -153,6 +158,7 @@ fn valid_memory(memory: &saved::Memory) -> bool {
 
 fn valid_track(track: &saved::Track) -> bool {
     track.velocity_m_s.is_none_or(finite_point)
+        && track.misplacement_m.is_none_or(|it| finite_point(Vec3::from(it).into()))
         && track.lead.is_none_or(|lead| finite(&[lead.uncertainty_m.into()]))
         && finite(&[track.time_s, track.precision, track.priority, track.sound_level_db])
         && finite(&[track.uncertainty_m.into(), track.height_m.into()])

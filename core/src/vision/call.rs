@@ -3,7 +3,9 @@
 use super::api::{SeeRequest, SeeResponse};
 use super::culling::{Candidate, Candidates};
 use super::eye::Eye;
-use super::pair::{Look, PairScratch, SightPair};
+use super::judged_range::RangeError;
+use super::look::Look;
+use super::pair::{PairScratch, SightPair};
 use super::row_forecast::check_forecast;
 use super::view::{View, ViewRequest, Viewpoint};
 use crate::base::error::Result;
@@ -14,6 +16,7 @@ use crate::base::validate::sorted_by_unique;
 use crate::context::Context;
 use crate::math::random::{Draws, Purpose};
 use crate::runtime::scouting::Scouting;
+use crate::world::Level;
 
 /// With this luck, a thing is seen exactly from its threshold on.
 const EVEN_LUCK: f64 = 0.5;
@@ -52,7 +55,14 @@ pub fn see(request: &SeeRequest, context: &Context) -> Result<SeeResponse> {
                 explain,
                 &|entity| luck(agent.id, entity),
                 scratch,
-                &mut |look| rows.push(look.row(&eye, frame)),
+                &mut |look| {
+                    let mut row = look.row(&eye, frame);
+                    if look.level > Level::Unseen {
+                        RangeError::new(agent, seed, eye.position, look.target)
+                            .apply(&mut row, frame);
+                    }
+                    rows.push(row);
+                },
             );
         },
     )?;
@@ -85,12 +95,24 @@ pub fn each_look<'a>(
     } else {
         candidates.take_likely(view, eye, luck, &mut scratch.work);
     }
+    // A lamp and its spot are one thing, which is placed at the spot only if the lamp is unseen.
+    let mut lamp: Option<Look> = None;
     for &Candidate { index, blocked } in &candidates.entries {
-        let pair = SightPair::new(view, eye, &view.targets[index as usize]);
-        if let Some(look) = pair.look(blocked, explain, luck, scratch) {
-            report(look);
+        let target = &view.targets[index as usize];
+        let is_its_spot = |lamp: &Look| lamp.target.entity.id == target.entity.id;
+        if let Some(earlier) = lamp.take_if(|lamp| !is_its_spot(lamp)) {
+            report(earlier);
+        }
+        if lamp.as_ref().is_some_and(|lamp| lamp.level > Level::Unseen) {
+            continue;
+        }
+        match SightPair::new(view, eye, target).look(blocked, explain, luck, scratch) {
+            Some(look) if target.lamp().is_none() => report(look),
+            Some(look) if target.is_lamp() || look.level > Level::Unseen => lamp = Some(look),
+            _ => {}
         }
     }
+    lamp.into_iter().for_each(report);
     let work = std::mem::take(&mut scratch.work);
     *traced_pairs += work.pairs;
     *rays += work.lines;

@@ -17,12 +17,15 @@ const LEAST_EXPOSURE: f64 = 0.5;
 /// And the thing would have to be this far above its threshold.
 const LEAST_STRENGTH: f64 = 1.5;
 
+/// That of a spot may be greater, but no state holds more.
+const MOST_CONTRAST: f64 = 1e9;
+
 /// What the eyes can tell of a place.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Prospect {
     /// The thing would be plain to see.
     Open,
-    /// A box, a body, smoke or darkness would conceal it.
+    /// A box, a body, smoke, darkness or glare would conceal it.
     Concealed,
     /// Nothing can be told from where the agent stands and looks.
     Unobserved,
@@ -41,16 +44,17 @@ impl Target<'_> {
     /// How it looks to `eye`.
     pub fn appearance(&self, eye: &Eye) -> Appearance {
         let (entity, axes) = (&self.entity, self.body.axes);
-        let is_turned = entity.forward.is_some() || entity.up.is_some();
+        let is_turned = entity.forward.is_some() || entity.up.is_some() || self.spot().is_some();
+        let is_sized = entity.size.is_some() || !entity.parts.is_empty() || self.spot().is_some();
         Appearance {
-            size_m: entity.size.map(|_| (self.body.half_size * 2.0).into()),
+            size_m: is_sized.then(|| (self.body.half_size * 2.0).into()),
             forward: is_turned.then(|| axes.forward.into()),
             up: entity.up.map(|_| axes.up.into()),
-            contrast: entity.contrast.abs() as f32,
+            contrast: self.contrast().min(MOST_CONTRAST) as f32,
             illuminance_lx: entity.illuminance.map(|lux| lux.abs() as f32),
             intensity_cd: self
-                .lamp
-                .as_ref()
+                .lamp()
+                .filter(|_| self.is_lamp())
                 .map(|lamp| lamp.intensity_towards_cd(eye.position) as f32),
             in_scene: entity.in_scene,
         }
@@ -73,15 +77,11 @@ impl Expected<'_> {
             in_scene: appearance.in_scene,
             ..Entity::default()
         };
-        let mut target = Target::new(HeldEntity::Owned(Box::new(entity)), Frame::Ros);
-        target.lamp = appearance.intensity_cd.map(|intensity_cd| {
-            let (position, intensity) = (target.body.centre.into(), intensity_cd.into());
-            Box::new(Lamp::new(
-                &Light { world, position, intensity, carrier, ..Light::default() },
-                Frame::Ros,
-            ))
-        });
-        target
+        let target = Target::new(HeldEntity::Owned(Box::new(entity)), Frame::Ros);
+        let Some(intensity_cd) = appearance.intensity_cd else { return target };
+        let (position, intensity) = (target.body.centre.into(), intensity_cd.into());
+        let light = Light { id, world, position, intensity, carrier, ..Light::default() };
+        target.with_lamp(Lamp::new(&light, Frame::Ros), None)
     }
 }
 
@@ -102,14 +102,16 @@ impl Viewpoint<'_, '_> {
         let Some(look) = pair.look(None, true, &|_| luck, &mut PairScratch::default()) else {
             return Prospect::Unobserved;
         };
-        let is_plain = look.exposure.share >= LEAST_EXPOSURE
+        let is_plain = look.exposure() >= LEAST_EXPOSURE
             && look.resolution.strength(Level::Detected) >= LEAST_STRENGTH;
         match look.reason {
             SightReason::Seen if is_plain => Prospect::Open,
             SightReason::HiddenByBox
             | SightReason::HiddenByBody
             | SightReason::HiddenByVolume
-            | SightReason::TooDark => Prospect::Concealed,
+            | SightReason::TooDark
+            | SightReason::Dazzled
+            | SightReason::Unadapted => Prospect::Concealed,
             _ => Prospect::Unobserved,
         }
     }

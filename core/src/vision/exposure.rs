@@ -25,6 +25,9 @@ const EVEN_TRANSMISSION: f64 = 0.05;
 /// radians.
 const LEAN_RATE: f32 = 8.0;
 
+/// A body with a larger radius is dimmed only by what lies before its near side.
+pub const LARGE_RADIUS_M: f64 = 1.5;
+
 /// How far across, and how far up, each line goes.
 const SAMPLES: [[f32; PACKET_RAYS]; 2] = {
     let (mut indices, mut line) = ([[0.0; PACKET_RAYS]; 2], 0);
@@ -174,8 +177,39 @@ impl SightLines<'_> {
         scenes.trace_packet(&self.packet(), &|| self.pattern())
     }
 
-    /// Adds all else that hides or dims to the rays that the scenes have `blocked`. That takes single lines, so the
-    /// lattice is used only where the probes disagree.
+    /// Whether each box is across all of the lines or none, so that the probes can stand for them.
+    fn boxes_are_even(&self, pattern: &RayPattern, occluders: &OccluderSet) -> bool {
+        let Packet { eye, centre, half_axes } = self.packet();
+        let mut offsets = None;
+        occluders.boxes().iter().all(|placed_box| {
+            let shape = &placed_box.shape;
+            let offsets = offsets.get_or_insert_with(|| {
+                [0, 1, 2].map(|axis| -> [f32; PACKET_RAYS] {
+                    std::array::from_fn(|line| pattern.offset(axis, line))
+                })
+            });
+            let (from, middle) = (shape.local(eye), shape.axes.local(centre - eye));
+            let [a, b, c] = half_axes.map(|it| shape.axes.local(it).map(|part| part as f32));
+            let (mut enter, mut leave) = ([0f32; PACKET_RAYS], [1f32; PACKET_RAYS]);
+            for axis in 0..3 {
+                let [low, high] =
+                    [-1.0, 1.0].map(|it| (it * shape.half_size[axis] - from[axis]) as f32);
+                for line in 0..PACKET_RAYS {
+                    let span = middle[axis] as f32
+                        + (a[axis] * offsets[0][line] + b[axis] * offsets[1][line])
+                        + c[axis] * offsets[2][line];
+                    let (near, far) = (low / span, high / span);
+                    enter[line] = enter[line].max(near.min(far));
+                    leave[line] = leave[line].min(near.max(far));
+                }
+            }
+            let met = enter.iter().zip(&leave).filter(|(enter, leave)| enter <= leave).count();
+            met == 0 || met == PACKET_RAYS
+        })
+    }
+
+    /// Adds all else that hides or dims to the rays that the scenes have `blocked`. That takes single
+    /// lines, so the lattice is used only where the probes disagree, or a box has an edge in view.
     pub fn measure<'a>(
         &self,
         mut blocked: u64,
@@ -197,8 +231,11 @@ impl SightLines<'_> {
             return self.past_scenes_alone(blocked);
         }
         let pattern = self.pattern();
+        let stop_at_surface = self.stop_at_surface || self.body.radius() > LARGE_RADIUS_M;
+        let near_side = Self { stop_at_surface, ..*self };
+        let is_even = is_even && self.boxes_are_even(&pattern, occluders);
         let mut passage = |line: usize, blocked: u64| {
-            occluders.trace(scenes, &self.segment(&pattern, line), blocked >> line & 1 == 1)
+            occluders.trace(scenes, &near_side.segment(&pattern, line), blocked >> line & 1 == 1)
         };
         let mut passages = [Passage::Blocked(Blocker::Scene); PACKET_RAYS];
         (0..PROBES.len()).for_each(|line| passages[line] = passage(line, blocked));

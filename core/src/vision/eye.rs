@@ -2,6 +2,10 @@
 //!
 //! The defaults are Limen's own. Those of the field lie among the clinical figures for people.
 
+use std::cell::OnceCell;
+
+use super::adaptation::Keenness;
+use super::glare::EyeLight;
 use crate::geometry::{Axes, Bounds, Cuboid, ROUNDING_M, Vec3};
 use crate::scene::PlacedScenes;
 use crate::world::{Agent, Frame};
@@ -19,6 +23,11 @@ pub struct Eye<'a> {
     pub gaze: Axes,
     pub range_m: f64,
     pub touch_range_m: f64,
+    /// The veil that earlier light has left.
+    pub afterglow_cd_m2: f64,
+    pub(super) keenness: Keenness,
+    /// The view fills this in when it is first needed.
+    pub(super) light: OnceCell<EyeLight>,
     half_width_deg: f64,
     above_deg: f64,
     below_deg: f64,
@@ -46,6 +55,9 @@ impl<'a> Eye<'a> {
             gaze: agent.gaze.map_or(head, |gaze| Axes::facing(frame.direction_in(gaze), head.up)),
             range_m: agent.sight_range.map_or(f64::INFINITY, |range| frame.length_in(range)),
             touch_range_m: agent.touch_range.map_or(TOUCH_RANGE_M, |range| frame.length_in(range)),
+            afterglow_cd_m2: 0.0,
+            keenness: Keenness::of(agent),
+            light: OnceCell::new(),
             half_width_deg,
             above_deg,
             below_deg,

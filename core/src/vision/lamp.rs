@@ -5,18 +5,20 @@
 use crate::geometry::{Vec3, angle_between_deg};
 use crate::world::{Entity, Frame, Light};
 
-/// A lamp is seen as a cube of this side. Geometry that near to it, such as its fitting, is ignored.
+/// A lamp is seen as a cube of this side. A fitting that near to it casts no shadow.
 pub const LAMP_SIZE_M: f64 = 0.2;
-/// A lamp lights its own housing well enough for it to be recognised.
-const HOUSING_LX: f64 = 100.0;
+/// A lamp lights its own housing as it would a surface a metre away, up to this.
+const MOST_HOUSING_LX: f64 = 100.0;
 /// The share of its intensity that the lens and the haze round a beam show outside the cone.
-const SPILL: f64 = 0.01;
+pub const SPILL: f64 = 0.01;
 
 #[derive(Clone, Copy)]
 pub struct Lamp {
+    pub id: i64,
     pub world: i64,
+    pub is_hidden: bool,
     pub carrier: Option<i64>,
-    pub(super) position: Vec3,
+    pub position: Vec3,
     pub(super) axis: Vec3,
     pub(super) half_cone_deg: f64,
     pub(super) intensity_cd: f64,
@@ -25,7 +27,9 @@ pub struct Lamp {
 impl Lamp {
     pub fn new(light: &Light, frame: Frame) -> Self {
         Self {
+            id: light.id,
             world: light.world,
+            is_hidden: light.hidden,
             carrier: light.carrier,
             position: frame.vector_in(light.position),
             axis: frame.axes_in(light.forward, None).forward,
@@ -35,7 +39,7 @@ impl Lamp {
     }
 
     /// The entity as which a light is seen.
-    pub fn housing(light: &Light, frame: Frame) -> Entity {
+    pub fn housing(light: &Light, frame: Frame, ambient_lx: f64) -> Entity {
         Entity {
             id: light.id,
             world: light.world,
@@ -43,7 +47,8 @@ impl Lamp {
                 .vector_out(frame.vector_in(light.position) - Vec3::z() * (LAMP_SIZE_M / 2.0)),
             size: Some([frame.length_out(LAMP_SIZE_M); 3]),
             kind: light.kind.clone(),
-            illuminance: (light.intensity > 0.0).then_some(HOUSING_LX),
+            illuminance: (light.intensity > 0.0)
+                .then(|| light.intensity.min(MOST_HOUSING_LX).max(ambient_lx)),
             in_scene: true,
             ..Entity::default()
         }

@@ -1,15 +1,19 @@
-//! The light that lamps throw on things. It is worked out for each thing when it is first needed.
+//! The light that falls on things and places. It is worked out for each thing when it is first needed.
 //!
 //! The constants are Limen's own.
 
+use std::ops::ControlFlow;
 use std::sync::OnceLock;
 
 use super::kept_light::{KeptLight, KeptLightLease, LAMPS_PER_ENTRY, ShadowRays};
-use super::lamp::{LAMP_SIZE_M, Lamp};
-use super::occluders::{BlockingBody, Capsule, OccluderSet, Passage};
+use super::lamp::{LAMP_SIZE_M, Lamp, SPILL};
+use super::occluders::OccluderSet;
 use super::resolution::haze;
-use crate::geometry::bvh::{BATCH_RAYS, RayBatch};
-use crate::geometry::{Bounds, Cuboid, Segment, SpatialIndex, Vec3};
+use super::shadows::{NEAR_LAMP_M, Shadows};
+use super::site::{RayScratch, Site};
+use super::sky::Sky;
+use crate::geometry::bvh::BATCH_RAYS;
+use crate::geometry::{Bounds, Cuboid, Segment, Vec3};
 use crate::runtime::cancellation::stop_if_cancelled;
 use crate::scene::{FURTHEST_SURFACING_M, PlacedScenes};
 use crate::world::{Entity, PerWorld};
@@ -18,17 +22,24 @@ use crate::world::{Entity, PerWorld};
 const NEGLIGIBLE: f64 = 0.01;
 /// Nor is any that is dimmer than this.
 const DIMMEST_LX: f64 = 1e-5;
+/// Light is taken to be even in a world where no lamp adds this share to the ambient at a metre.
+const UNEVEN_SHARE: f64 = 0.1;
 /// Where on a body's height, from -1 to 1, the light is measured.
 const HEIGHTS: [f64; 3] = [-0.6, 0.0, 0.8];
+const ON_FACE_M: f64 = 0.001;
+/// No lamp shines from further from where it is given.
+const FURTHEST_MOVE_M: f64 = FURTHEST_SURFACING_M + 0.1;
 /// Bounds on light are raised by this factor, to cover rounding.
 const BOUND_MARGIN: f64 = 1.001;
 
-/// The lamps and the ambient light of one request.
+/// The lamps, the sky and the ambient light of one request.
 pub struct Lighting<'a> {
     /// In the order in which their light is summed.
     lamps: Vec<Lamp>,
-    /// Where each shines from, once it is out of any wall or ceiling that it is sunk in.
-    surfaced: Vec<OnceLock<Vec3>>,
+    mountings: Vec<OnceLock<Mounting>>,
+    /// Those whose lamps make the light uneven, in order.
+    uneven_worlds: Vec<i64>,
+    pub sky: Sky,
     /// Indices in `lamps`, by the space in which their light counts.
     reaches: PerWorld<usize>,
     ambient_lx: f64,
@@ -36,11 +47,18 @@ pub struct Lighting<'a> {
     kept: Option<KeptLightLease<'a>>,
 }
 
-/// All that shades.
-pub struct Shadows<'a> {
-    pub scenes: &'a PlacedScenes,
-    pub bodies: &'a SpatialIndex<BlockingBody>,
-    pub visual_range_m: f64,
+/// Where a lamp shines from.
+#[derive(Clone)]
+struct Mounting {
+    position: Vec3,
+    has_faces_near: bool,
+}
+
+/// Where light comes from.
+pub enum Source {
+    /// With its index.
+    Lamp(usize, Lamp),
+    Sun(Vec3),
 }
 
 /// A thing that light falls on.
@@ -56,14 +74,15 @@ pub struct Receiver<'t> {
 #[derive(Default)]
 pub struct LightScratch<'a> {
     near: Vec<usize>,
-    /// The rays to be traced, and the lamp and sample of each.
-    segments: Vec<Segment>,
+    /// The lamp and sample of each ray to be traced.
     origins: Vec<(usize, usize)>,
-    batch: RayBatch,
-    occluders: OccluderSet<'a>,
+    /// The rays to one site, each with its lamp.
+    rays: Vec<(usize, LightRay)>,
+    tracing: RayScratch<'a>,
 }
 
-/// From one lamp to one point of a body.
+/// From one lamp to one point.
+#[derive(Clone, Copy)]
 struct LightRay {
     /// The part on which something can cast a shadow.
     segment: Segment,
@@ -72,16 +91,22 @@ struct LightRay {
 }
 
 impl<'a> Lighting<'a> {
-    pub fn new(lamps: Vec<Lamp>, ambient_lx: f64) -> Self {
+    pub fn new(lamps: Vec<Lamp>, sky: Sky, ambient_lx: f64) -> Self {
         let least_lx = (NEGLIGIBLE * ambient_lx).max(DIMMEST_LX);
         let reach = |&index: &usize| {
             let Lamp { position, intensity_cd, .. } = lamps[index];
-            let reach_m = BOUND_MARGIN * (intensity_cd / least_lx).sqrt() + FURTHEST_SURFACING_M;
+            let reach_m = BOUND_MARGIN * (intensity_cd / least_lx).sqrt() + FURTHEST_MOVE_M;
             Bounds::around(position, Vec3::repeat(reach_m))
         };
+        let strong = lamps.iter().filter(|lamp| lamp.intensity_cd > UNEVEN_SHARE * ambient_lx);
+        let mut uneven_worlds = Vec::from_iter(strong.map(|lamp| lamp.world));
+        uneven_worlds.sort_unstable();
+        uneven_worlds.dedup();
         Self {
             reaches: PerWorld::new(lamps.iter().map(|lamp| lamp.world).zip(0..), reach),
-            surfaced: vec![OnceLock::new(); lamps.len()],
+            mountings: vec![OnceLock::new(); lamps.len()],
+            uneven_worlds,
+            sky,
             lamps,
             ambient_lx,
             least_lx,
@@ -100,10 +125,62 @@ impl<'a> Lighting<'a> {
         self.reaches.get(world).items().len()
     }
 
+    /// The most rays that one point takes.
+    pub fn ray_count(&self, world: i64) -> usize {
+        self.lamp_count(world) + self.sky.ray_count()
+    }
+
+    pub fn has_sources(&self, world: i64) -> bool {
+        self.sky.shines() || self.lamp_count(world) > 0
+    }
+
+    /// Whether a thing may be lit much more, or much less, than what is behind it.
+    #[inline]
+    pub fn is_uneven(&self, world: i64) -> bool {
+        self.sky.shines() || self.uneven_worlds.binary_search(&world).is_ok()
+    }
+
+    /// The lamp, once it is out of any wall or ceiling that it is sunk in.
+    #[inline]
+    pub fn mounted(&self, index: usize, scenes: &PlacedScenes) -> Lamp {
+        Lamp { position: self.mounting(index, scenes).position, ..self.lamps[index] }
+    }
+
+    #[inline]
+    fn mounting(&self, index: usize, scenes: &PlacedScenes) -> &Mounting {
+        self.mountings[index].get_or_init(|| {
+            let (Lamp { position, world, .. }, level) = (self.lamps[index], scenes.colliders(None));
+            let mut position = level.surfaced(position);
+            let near = Bounds::around(position, Vec3::repeat(NEAR_LAMP_M));
+            let colliders = scenes.colliders(Some(world));
+            let has_faces_near =
+                colliders.each_triangle_within(&near, |_| ControlFlow::Break(())).is_break();
+            // One that is right on a face would shine to both sides of it.
+            let is_on = |step: Vec3| !level.is_open(position - step, position + step);
+            if has_faces_near && (0..3).any(|axis| is_on(Vec3::ith(axis, ON_FACE_M))) {
+                position = level.off_faces(position);
+            }
+            Mounting { position, has_faces_near }
+        })
+    }
+
+    /// See [`Shadows::is_walled_off`].
+    #[inline]
+    pub fn is_walled_off(
+        &self,
+        index: usize,
+        point: Vec3,
+        ignored: Option<i64>,
+        shadows: &Shadows,
+    ) -> bool {
+        self.mounting(index, shadows.scenes).has_faces_near
+            && shadows.is_walled_off(&self.mounted(index, shadows.scenes), point, ignored)
+    }
+
     /// No less than [`Self::illuminance_lx`] gives, with no ray traced.
     pub fn unshaded_lx(&self, world: i64, body: &Cuboid) -> f64 {
         let (bounds, mut from_lamps_lx) = (body.bounds(), 0.0);
-        let slack_m = body.half_size.z + FURTHEST_SURFACING_M;
+        let slack_m = body.radius() + FURTHEST_MOVE_M;
         self.reaches.get(world).each_where(
             |reach| reach.touches(&bounds),
             |&index| {
@@ -112,10 +189,10 @@ impl<'a> Lighting<'a> {
                 from_lamps_lx += intensity_cd / (nearest_m * nearest_m);
             },
         );
-        self.ambient_lx + BOUND_MARGIN * from_lamps_lx
+        self.ambient_lx + BOUND_MARGIN * (from_lamps_lx + self.sky.unshaded_lx())
     }
 
-    /// The ambient light, plus the mean of what the lamps throw on the body.
+    /// The ambient light, plus the mean of what the lamps and the sky throw on the body.
     pub fn illuminance_lx<'s>(
         &self,
         receiver: Receiver,
@@ -134,15 +211,87 @@ impl<'a> Lighting<'a> {
             self.trace_unknown(lamps, receiver, shadows.scenes, &mut rays, scratch);
             kept.inspect(|kept| kept.keep(entity, body, lamps, rays));
             for (lamp, sample) in samples(lamps).filter(|&(lamp, it)| rays.is_open(lamp, it)) {
-                if let Some(ray) = self.ray(lamp, sample, receiver, shadows.scenes) {
-                    let carrier = self.lamps[lamp].carrier;
-                    total_lx += shadows.arriving_lx(&ray, entity, carrier, &mut scratch.occluders)
+                if let Some(ray) = self.ray_to(lamp, &receiver.site(sample), shadows.scenes) {
+                    let occluders = &mut scratch.tracing.occluders;
+                    total_lx += self.arriving_lx(lamp, &ray, Some(entity.id), shadows, occluders)
                         / HEIGHTS.len() as f64;
                 }
             }
         }
         scratch.near = near;
+        if self.sky.shines() {
+            for sample in 0..HEIGHTS.len() {
+                let site = receiver.site(sample);
+                total_lx +=
+                    self.sky.sun_lx(&site, shadows, &mut scratch.tracing) / HEIGHTS.len() as f64;
+            }
+            total_lx +=
+                self.sky.sky_lx(&receiver.site(HEIGHTS.len() / 2), shadows, &mut scratch.tracing);
+        }
         total_lx
+    }
+
+    /// All the light at one place, from at most `most_lamps` lamps: those that would be brightest if
+    /// nothing shaded them. It shows `note` what arrives from each, and from the sun.
+    pub fn at<'s>(
+        &self,
+        site: &Site,
+        most_lamps: usize,
+        shadows: &Shadows<'s>,
+        scratch: &mut LightScratch<'s>,
+        mut note: impl FnMut(Source, f64),
+    ) -> f64 {
+        let LightScratch { rays, tracing, .. } = scratch;
+        let RayScratch { segments, batch, occluders } = tracing;
+        let (scenes, here) = (shadows.scenes, Bounds::around(site.point, Vec3::zeros()));
+        rays.clear();
+        self.reaches.get(shadows.world).each_where(
+            |reach| reach.touches(&here),
+            |&index| rays.extend(self.ray_to(index, site, scenes).map(|ray| (index, ray))),
+        );
+        if rays.len() > most_lamps {
+            rays.select_nth_unstable_by(most_lamps, |a, b| {
+                b.1.unshaded_lx.total_cmp(&a.1.unshaded_lx).then(a.0.cmp(&b.0))
+            });
+            rays.truncate(most_lamps);
+        }
+        rays.sort_unstable_by_key(|&(index, _)| index);
+        let mut total_lx = self.ambient_lx;
+        for rays in rays.chunks(BATCH_RAYS) {
+            segments.clear();
+            segments.extend(rays.iter().map(|(_, ray)| ray.segment));
+            let blocked = scenes.scene_blocks_each(segments, batch);
+            for (_, (index, ray)) in rays.iter().enumerate().filter(|(n, _)| blocked >> n & 1 == 0)
+            {
+                let lux = self.arriving_lx(*index, ray, site.entity, shadows, occluders);
+                if lux > 0.0 {
+                    total_lx += lux;
+                    note(Source::Lamp(*index, self.mounted(*index, scenes)), lux);
+                }
+            }
+        }
+        let sun_lx = self.sky.sun_lx(site, shadows, tracing);
+        if let Some(sun) = self.sky.sun.filter(|_| sun_lx > 0.0) {
+            note(Source::Sun(sun), sun_lx);
+        }
+        total_lx + sun_lx + self.sky.sky_lx(site, shadows, tracing)
+    }
+
+    /// Along a ray that the scenes leave open.
+    fn arriving_lx<'s>(
+        &self,
+        index: usize,
+        ray: &LightRay,
+        entity: Option<i64>,
+        shadows: &Shadows<'s>,
+        occluders: &mut OccluderSet<'s>,
+    ) -> f64 {
+        if self.is_walled_off(index, ray.segment.to, entity, shadows) {
+            return 0.0;
+        }
+        ray.unshaded_lx
+            * shadows.transmission(&ray.segment, [self.lamps[index].carrier, entity], occluders)
+            * haze(ray.distance_m, shadows.visual_range_m)
     }
 
     /// Adds to `rays` whether the scenes block those that count and are not yet known.
@@ -152,12 +301,13 @@ impl<'a> Lighting<'a> {
         receiver: Receiver,
         scenes: &PlacedScenes,
         rays: &mut ShadowRays,
-        LightScratch { segments, origins, batch, .. }: &mut LightScratch,
+        LightScratch { origins, tracing, .. }: &mut LightScratch,
     ) {
+        let RayScratch { segments, batch, .. } = tracing;
         segments.clear();
         origins.clear();
         for (lamp, sample) in samples(lamps).filter(|&(lamp, it)| !rays.is_known(lamp, it)) {
-            if let Some(ray) = self.ray(lamp, sample, receiver, scenes) {
+            if let Some(ray) = self.ray_to(lamp, &receiver.site(sample), scenes) {
                 segments.push(ray.segment);
                 origins.push((lamp, sample));
             }
@@ -174,52 +324,34 @@ impl<'a> Lighting<'a> {
 
     /// None where it is too dim to count.
     #[inline]
-    fn ray(
-        &self,
-        index: usize,
-        sample: usize,
-        Receiver { entity, body, .. }: Receiver,
-        scenes: &PlacedScenes,
-    ) -> Option<LightRay> {
-        let surfaced = || scenes.colliders(None).surfaced(self.lamps[index].position);
-        let lamp =
-            Lamp { position: *self.surfaced[index].get_or_init(surfaced), ..self.lamps[index] };
-        let point = body.centre + body.axes.up * (HEIGHTS[sample] * body.half_size.z);
-        let unshaded_lx = lamp.illuminance_lx(point, 0.0);
+    fn ray_to(&self, index: usize, site: &Site, scenes: &PlacedScenes) -> Option<LightRay> {
+        let lamp = self.mounted(index, scenes);
+        let span = lamp.position - site.point;
+        let (distance_m, outside) = (span.norm(), if site.is_eye { SPILL } else { 0.0 });
+        let unshaded_lx = lamp.illuminance_lx(site.point, outside) * site.facing(span / distance_m);
         if unshaded_lx < self.least_lx {
             return None;
         }
-        let mut segment = Segment { from: lamp.position, to: point };
-        let distance_m = segment.span().norm();
-        if entity.in_scene {
-            segment.to = body.approach(&segment);
-        }
+        let mut segment = Segment { from: lamp.position, to: site.ray(span).from };
         segment.from = segment.at((LAMP_SIZE_M / segment.span().norm()).min(1.0));
         Some(LightRay { segment, distance_m, unshaded_lx })
+    }
+}
+
+impl<'t> Receiver<'t> {
+    /// At an index in [`HEIGHTS`].
+    #[inline]
+    fn site(self, sample: usize) -> Site<'t> {
+        let Self { entity, body, .. } = self;
+        Site {
+            entity: Some(entity.id),
+            model: entity.in_scene.then_some(body),
+            ..Site::in_air(body.centre + body.axes.up * (HEIGHTS[sample] * body.half_size.z))
+        }
     }
 }
 
 /// Each lamp with each index in [`HEIGHTS`].
 fn samples(lamps: &[usize]) -> impl Iterator<Item = (usize, usize)> {
     lamps.iter().flat_map(|&lamp| (0..HEIGHTS.len()).map(move |sample| (lamp, sample)))
-}
-
-impl<'a> Shadows<'a> {
-    /// Along a ray that the scenes leave open.
-    fn arriving_lx(
-        &self,
-        ray: &LightRay,
-        entity: &Entity,
-        carrier: Option<i64>,
-        occluders: &mut OccluderSet<'a>,
-    ) -> f64 {
-        let capsule = Capsule { world: entity.world, axis: ray.segment, radius_m: 0.0 };
-        occluders.gather(self.scenes, self.bodies, &capsule, [carrier, Some(entity.id)]);
-        match occluders.trace(self.scenes, &ray.segment, false) {
-            Passage::Open { transmission, .. } => {
-                ray.unshaded_lx * transmission * haze(ray.distance_m, self.visual_range_m)
-            }
-            Passage::Blocked(_) => 0.0,
-        }
-    }
 }

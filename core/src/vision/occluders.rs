@@ -90,6 +90,10 @@ impl<'a> OccluderSet<'a> {
             | near(volumes, &sweep, |_| true, &mut self.volumes);
     }
 
+    pub fn boxes(&self) -> &[&'a PlacedBox] {
+        &self.boxes
+    }
+
     pub fn has_neighbours(&self) -> bool {
         self.has_neighbours
     }

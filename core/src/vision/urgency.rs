@@ -6,6 +6,7 @@
 use super::flashes::Shining;
 use super::lamp::Lamp;
 use super::pair::{PairScratch, SightPair};
+use super::target::Target;
 use super::view::{View, Viewpoint};
 use crate::base::work::Work;
 use crate::geometry::{Bounds, ROUNDING_M, Vec3};
@@ -40,9 +41,10 @@ impl View<'_> {
 
     /// The thing with this id, for a task that follows it.
     pub fn subject(&self, world: i64, id: i64) -> Option<Urgent> {
-        let found =
-            self.targets.binary_search_by_key(&(world, id), |it| (it.entity.world, it.entity.id));
-        found.ok().map(|index| self.urgent(index, false))
+        let key = |target: &Target| (target.entity.world, target.entity.id);
+        let index = self.targets.partition_point(|it| key(it) < (world, id));
+        self.targets.get(index).filter(|it| key(it) == (world, id))?;
+        Some(self.urgent(index, false))
     }
 
     /// `before_s` gives the time of each world's tick before.
@@ -76,6 +78,9 @@ impl View<'_> {
             );
             if let Some(own) = self.subject(light.world, light.id).filter(|_| !light.hidden) {
                 chosen[own.index] = Some(false);
+                if self.targets.get(own.index + 1).is_some_and(|it| it.spot().is_some()) {
+                    chosen[own.index + 1] = Some(false);
+                }
             }
         }
         let urgent = chosen.into_iter().enumerate().filter_map(|(index, is_only_lit)| {

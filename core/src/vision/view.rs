@@ -3,14 +3,21 @@
 use std::collections::HashSet;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use super::adaptation::{Adaptation, DARKEST_CD_M2, luminance_cd_m2};
 use super::api::PairExposure;
+use super::bound::SightBound;
 use super::eye::Eye;
 use super::flashes::Shining;
+use super::glare::EyeLight;
 use super::kept_light::KeptLight;
 use super::lamp::Lamp;
-use super::lighting::{LightScratch, Lighting, Receiver, Shadows};
+use super::lighting::{LightScratch, Lighting, Receiver, Source};
 use super::occluders::BlockingBody;
-use super::resolution::{Adaptation, DetailBound};
+use super::parts::PlacedPart;
+use super::shadows::Shadows;
+use super::site::Site;
+use super::sky::Sky;
+use super::spot::Spot;
 use super::target::{CullProxy, HeldEntity, Illumination, Target};
 use crate::base::error::{Result, Within, invalid};
 use crate::base::limits::check_limit;
@@ -20,15 +27,16 @@ use crate::scene::PlacedScenes;
 use crate::world::{Agent, Entity, Environment, Frame, Light, PerWorld, Supplied};
 
 pub struct View<'a> {
-    /// By world and id.
+    /// By world and id. The spot of a beam comes right after its lamp.
     pub(super) targets: Vec<Target<'a>>,
     pub proxies: PerWorld<CullProxy>,
     pub scenes: &'a PlacedScenes,
     pub(super) bodies: PerWorld<BlockingBody>,
-    lighting: Lighting<'a>,
+    pub(super) lighting: Lighting<'a>,
     lit_count: AtomicU64,
     pub(super) supplied: Supplied<f64>,
     pub(super) visual_range_m: f64,
+    pub(super) clutter: f64,
     pub(super) ambient: Illumination,
     pub(super) daylight: Adaptation,
 }
@@ -61,7 +69,10 @@ impl<'a> View<'a> {
         let entities =
             sorted_by_unique(request.entities, "entities", "id", |it| (it.world, it.id))?;
         let listed = listed_lights(request)?;
-        let targets = targets(request, &entities, &listed)?;
+        let sky = Sky::new(environment, request.frame)?;
+        let lighting = Lighting::new(lamps(request, &listed), sky, environment.illuminance);
+        let spot = |lamp| Spot::of(&lighting.mounted(lamp, scenes), scenes);
+        let targets = targets(request, &entities, &listed, &spot)?;
         let exists = |world, id| {
             targets.binary_search_by_key(&(world, id), |it| (it.entity.world, it.entity.id)).is_ok()
         };
@@ -74,14 +85,14 @@ impl<'a> View<'a> {
         let pairs = request.exposures.iter().map(|pair| (pair.agent, pair.entity, pair.exposure));
         let supplied = Supplied::new(pairs, "exposures", "entity", agents, exists)?;
         let bodies = targets.iter().filter(|target| target.entity.blocks_sight);
-        let bodies = bodies.map(|target| {
-            (target.entity.world, BlockingBody { id: target.entity.id, shape: target.body })
+        let bodies = bodies.flat_map(|target| {
+            let Entity { world, id, .. } = *target.entity;
+            target.shapes().map(move |&shape| (world, BlockingBody { id, shape }))
         });
         let bodies = PerWorld::new(bodies, |body| body.shape.bounds());
 
         let proxies =
             targets.iter().enumerate().map(|(n, it)| (it.entity.world, CullProxy::new(n, it)));
-        let lighting = Lighting::new(lamps(request, &listed), environment.illuminance);
         let worlds = targets.chunk_by(|a, b| a.entity.world == b.entity.world);
         let work: usize = worlds.map(|it| it.len() * lighting.lamp_count(it[0].entity.world)).sum();
         check_limit!(context.limits, pairs, work)?;
@@ -94,6 +105,7 @@ impl<'a> View<'a> {
             lit_count: AtomicU64::new(0),
             supplied,
             visual_range_m: environment.visual_range,
+            clutter: environment.clutter,
             ambient: Illumination::new(environment.illuminance),
             daylight: Adaptation::daylight(),
         })
@@ -105,13 +117,24 @@ impl<'a> View<'a> {
         self
     }
 
-    /// How many targets have so far needed the light of lamps, whether or not it was kept.
+    /// How many targets have so far needed the light of lamps or the sky, whether or not it was kept.
     pub fn lit_count(&self) -> u64 {
         self.lit_count.load(Ordering::Relaxed)
     }
 
-    fn is_lit_by_lamps(&self, entity: &Entity) -> bool {
-        entity.illuminance.is_none() && self.lighting.lamp_count(entity.world) > 0
+    fn is_lit_by_sources(&self, entity: &Entity) -> bool {
+        entity.illuminance.is_none() && self.lighting.has_sources(entity.world)
+    }
+
+    /// One whose light the caller gives is taken to be lit as its background is.
+    #[inline]
+    pub(super) fn is_unevenly_lit(&self, entity: &Entity) -> bool {
+        entity.illuminance.is_none() && self.lighting.is_uneven(entity.world)
+    }
+
+    pub(super) fn shadows(&self, world: i64) -> Shadows<'_> {
+        let (bodies, visual_range_m) = (self.bodies.get(world), self.visual_range_m);
+        Shadows { world, scenes: self.scenes, bodies, visual_range_m }
     }
 
     fn illumination(&self, illuminance_lx: f64) -> Illumination {
@@ -122,13 +145,62 @@ impl<'a> View<'a> {
     /// It rests on the unshaded light even once the true light is known, so that what is culled does
     /// not depend on who looked first.
     #[inline]
-    pub(super) fn detail_bound<'t>(&self, target: &'t Target) -> &'t DetailBound {
-        target.detail_bound.get_or_init(|| {
-            let Target { entity, body, .. } = target;
+    pub(super) fn bound<'t>(&self, target: &'t Target) -> &'t SightBound {
+        target.bound.get_or_init(|| {
+            let (Target { entity, body, .. }, daylight) = (target, &self.daylight);
             let unshaded_lx = || self.lighting.unshaded_lx(entity.world, body);
-            let brightest = self.illumination(entity.illuminance.unwrap_or_else(unshaded_lx));
-            DetailBound::new(&brightest.adaptation, &self.daylight, entity.contrast.abs())
+            let (brightest_lx, contrast) =
+                (entity.illuminance.unwrap_or_else(unshaded_lx), entity.contrast.abs());
+            if target.lamp().is_some() || target.colours().is_some() {
+                SightBound::NONE
+            } else if self.is_unevenly_lit(entity) {
+                let Illumination { illuminance_lx, adaptation, .. } = &self.ambient;
+                let range_lx = [*illuminance_lx, brightest_lx];
+                SightBound::in_uneven_light(adaptation, daylight, contrast, range_lx)
+            } else {
+                let brightest = self.illumination(brightest_lx).adaptation;
+                SightBound::in_even_light(&brightest, daylight, contrast)
+            }
         })
+    }
+
+    #[inline]
+    pub(super) fn light_on_eye<'v, 'e>(
+        &'v self,
+        Eye { agent, position, light, .. }: &'e Eye,
+        scratch: &mut LightScratch<'v>,
+    ) -> &'e EyeLight {
+        light.get_or_init(|| {
+            EyeLight::new(agent, *position, &self.lighting, &self.shadows(agent.world), scratch)
+        })
+    }
+
+    pub(super) fn light_on_part<'v>(
+        &'v self,
+        entity: &Entity,
+        PlacedPart { shape, illuminance_lx }: &PlacedPart,
+        scratch: &mut LightScratch<'v>,
+    ) -> f64 {
+        let receiver = Receiver { entity, body: shape, is_kept: false };
+        *illuminance_lx.get_or_init(|| self.light(receiver, scratch).illuminance_lx)
+    }
+
+    /// The light on the surface round a spot, and what the beam adds.
+    fn light_round<'v>(
+        &'v self,
+        spot: &Spot,
+        target: &Target,
+        scratch: &mut LightScratch<'v>,
+    ) -> Illumination {
+        let (site, mut beam_lx) = (Site::on_surface(spot.centre, spot.normal), 0.0);
+        let note = |source, lux| match source {
+            Source::Lamp(index, _) if Some(index) == target.lamp_index() => beam_lx = lux,
+            _ => {}
+        };
+        let shadows = self.shadows(target.entity.world);
+        let total_lx = self.lighting.at(&site, usize::MAX, &shadows, scratch, note);
+        let round_lx = (total_lx - beam_lx).max(DARKEST_CD_M2 / luminance_cd_m2(1.0));
+        Illumination { beam_contrast: beam_lx / round_lx, ..Illumination::new(round_lx) }
     }
 
     #[inline]
@@ -139,10 +211,13 @@ impl<'a> View<'a> {
     ) -> &'t Illumination {
         target.illumination.get_or_init(|| {
             let Target { entity, body, .. } = target;
-            if self.is_lit_by_lamps(entity) {
+            if self.is_lit_by_sources(entity) {
                 self.lit_count.fetch_add(1, Ordering::Relaxed);
             }
-            self.light(Receiver { entity, body, is_kept: true }, scratch)
+            match target.spot() {
+                Some(spot) => self.light_round(spot, target, scratch),
+                None => self.light(Receiver { entity, body, is_kept: true }, scratch),
+            }
         })
     }
 
@@ -153,11 +228,7 @@ impl<'a> View<'a> {
     }
 
     fn light<'v>(&'v self, receiver: Receiver, scratch: &mut LightScratch<'v>) -> Illumination {
-        let shadows = Shadows {
-            scenes: self.scenes,
-            bodies: self.bodies.get(receiver.entity.world),
-            visual_range_m: self.visual_range_m,
-        };
+        let shadows = self.shadows(receiver.entity.world);
         let from_lamps_lx = || self.lighting.illuminance_lx(receiver, &shadows, scratch);
         self.illumination(receiver.entity.illuminance.unwrap_or_else(from_lamps_lx))
     }
@@ -185,6 +256,7 @@ fn targets<'a>(
     request: &ViewRequest<'a>,
     entities: &[&'a Entity],
     listed: &[&Light],
+    spot_of: &dyn Fn(usize) -> Option<Spot>,
 ) -> Result<Vec<Target<'a>>> {
     let ViewRequest { frame, environment, flashes, .. } = *request;
     let is_an_entity = |light: &Light| {
@@ -195,10 +267,13 @@ fn targets<'a>(
         return Err(problem).within("id").within_row("environment.lights", row);
     }
     let key = |target: &Target| (target.entity.world, target.entity.id);
-    let listed = listed.iter().filter(|light| !light.hidden);
-    let mut lights: Vec<Target> = listed.map(|light| Target::of_light(light, frame)).collect();
-    for flash in flashes.into_iter().flatten().filter(|it| !it.light.hidden) {
-        let mut target = Target::of_light(&flash.light, Frame::Ros);
+    let housing =
+        |light, index, frame| Target::of_light(light, index, frame, environment.illuminance);
+    let shown = listed.iter().zip(0..).filter(|(light, _)| !light.hidden);
+    let mut lights = Vec::from_iter(shown.map(|(light, index)| housing(light, index, frame)));
+    let flashes = flashes.into_iter().flatten().zip(listed.len()..);
+    for (flash, index) in flashes.filter(|(it, _)| !it.light.hidden) {
+        let mut target = housing(&flash.light, index, Frame::Ros);
         target.lit = Some(flash.span);
         lights.push(target);
     }
@@ -212,7 +287,10 @@ fn targets<'a>(
         (before, rest) = rest.split_at(rest.partition_point(|it| (it.world, it.id) <= key(&light)));
         targets.extend(before.iter().map(of_entity));
         if targets.last().map(key) != Some(key(&light)) {
-            targets.push(light);
+            let is_beam = light.lamp().is_some_and(Spot::is_thrown_by);
+            let spot = light.lamp_index().filter(|_| is_beam).and_then(spot_of);
+            let spot = spot.map(|spot| light.with_spot(spot, frame));
+            targets.extend([light].into_iter().chain(spot));
         }
     }
     targets.extend(rest.iter().map(of_entity));

@@ -176,6 +176,21 @@ class Engine:
         clear: Bools = self._call("line_of_sight", locals())["clear"]
         return clear
 
+    def light_at(
+        self,
+        points: ArrayLike,
+        scene: Scenes | None = None,
+        environment: Environment | None = None,
+        *,
+        world: int = 0,
+    ) -> Floats:
+        """The lux at each point, on a surface that faces each light.
+
+        The level, and the boxes and volumes of `world`, cast shadows. Lights with a duration are on.
+        """
+        illuminance: Floats = self._call("light_at", locals())["illuminance"]
+        return illuminance
+
     def ground_at(
         self,
         points: ArrayLike,

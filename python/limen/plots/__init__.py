@@ -4,7 +4,7 @@ Each draws on `ax`, or else on a new figure, and returns the axes.
 """
 
 from limen.plots._hearing import audiogram, masking, spectrum
-from limen.plots._maps import audibility_map, visibility_map
+from limen.plots._maps import audibility_map, light_map, visibility_map
 from limen.plots._results import categories, impulse_response, localization
 
 __all__ = [
@@ -12,6 +12,7 @@ __all__ = [
     "audiogram",
     "categories",
     "impulse_response",
+    "light_map",
     "localization",
     "masking",
     "spectrum",

@@ -1,4 +1,4 @@
-"""Where in a level a sound is heard, and a person seen."""
+"""Where in a level a sound is heard, a person seen, and light falls."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 import limen
 from limen._world.defaults import EYE_HEIGHT_M
-from limen.plots._matplotlib import Axes, BoundaryNorm, ListedColormap, axes
+from limen.plots._matplotlib import Axes, BoundaryNorm, ListedColormap, LogNorm, axes
 from limen.plots._plan import Plan
 
 _NOTHING = "#d9d9d9"
@@ -22,6 +22,10 @@ _SIGHT_COLORS = {
     "recognised": "#a1dab4",
     "understood": "#41b6c4",
 }
+# Light is mapped at the height of a chest, down to starlight, over at least a factor of ten.
+_CHEST_M = 1.2
+_DARKEST_LX = 1e-3
+_LEAST_SPAN = 10
 
 
 def _shared_arguments(name: str, arguments: Mapping[str, Any] | None) -> Mapping[str, Any]:
@@ -138,4 +142,43 @@ def visibility_map(
     )
     bar.set_ticks(range(len(_SIGHT_COLORS)), labels=list(_SIGHT_COLORS))
     plan.mark(ax, agent.position, marker="o", color="C3", markersize=8)
+    return ax
+
+
+def light_map(
+    scene: limen.Scene | list[limen.Scene] | None = None,
+    environment: limen.Environment | None = None,
+    *,
+    world: int = 0,
+    engine: limen.Engine | None = None,
+    extent: ArrayLike | None = None,
+    floor: float = 0.0,
+    on_ground: bool = True,
+    cells: int = 200,
+    ax: Axes | None = None,
+) -> Axes:
+    """The light on the chest of a person standing at each place, from the lights of `world`.
+
+    The other arguments are those of `audibility_map`.
+    """
+    if not isinstance(environment, limen.Environment | None):
+        raise limen.InvalidInput("environment: must be an Environment")
+    engine = engine or limen.Engine()
+    lights = None if environment is None else environment.lights
+    lamps = np.empty((0, 3)) if lights is None else lights["position"][lights["world"] == world]
+    plan = Plan(
+        engine,
+        scene,
+        lamps[0] if len(lamps) else np.zeros(3),
+        extent=extent,
+        floor=floor,
+        on_ground=on_ground,
+        cells=cells,
+    )
+    lux = engine.light_at(plan.points(_CHEST_M), scene, environment, world=world)
+    lux = np.maximum(lux, _DARKEST_LX)
+    ax = axes(ax)
+    norm = LogNorm(lux.min(), max(lux.max(), _LEAST_SPAN * lux.min()))
+    plan.paint(ax, lux, cmap="cividis", norm=norm).set_label("Illuminance (lx)")
+    plan.mark(ax, lamps, marker="*", color="white", markersize=10)
     return ax

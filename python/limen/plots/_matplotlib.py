@@ -5,7 +5,7 @@ from __future__ import annotations
 try:
     from matplotlib.axes import Axes
     from matplotlib.collections import LineCollection
-    from matplotlib.colors import BoundaryNorm, ListedColormap
+    from matplotlib.colors import BoundaryNorm, ListedColormap, LogNorm
     from matplotlib.figure import Figure
     from matplotlib.lines import Line2D
     from matplotlib.patches import Rectangle
@@ -19,6 +19,7 @@ __all__ = [
     "Line2D",
     "LineCollection",
     "ListedColormap",
+    "LogNorm",
     "Rectangle",
     "axes",
 ]

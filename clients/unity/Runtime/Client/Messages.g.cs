@@ -99,6 +99,21 @@ namespace Limen.V1
         Ellipsoid = 2,
     }
 
+    /// <summary>The state of the air near the ground.</summary>
+    public enum AirWeather
+    {
+        /// <summary>The same as AIR_WEATHER_NONE.</summary>
+        Unspecified = 0,
+        /// <summary>Not given.</summary>
+        None = 1,
+        /// <summary>Warm ground bends sound up, so that it fades sooner.</summary>
+        Sunny = 2,
+        /// <summary>Nothing but the wind bends sound.</summary>
+        Overcast = 3,
+        /// <summary>Cold ground bends sound down, so that it carries.</summary>
+        ClearNight = 4,
+    }
+
     /// <summary>Which axis of a file points up.</summary>
     public enum UpAxis
     {
@@ -145,6 +160,12 @@ namespace Limen.V1
         Unattended = 14,
         /// <summary>In Perceive: awareness of it is still rising.</summary>
         Unnoticed = 15,
+        /// <summary>It would be seen without the glare of the light in blocker, or with none, of the sun. It needs vocabulary 1.</summary>
+        Dazzled = 16,
+        /// <summary>In Perceive: it will be seen once the eyes are used to the dark. It needs vocabulary 1.</summary>
+        Unadapted = 17,
+        /// <summary>It would be seen against a plain background. It needs vocabulary 1.</summary>
+        Camouflaged = 18,
     }
 
     /// <summary>Why a sound is heard or not.</summary>
@@ -168,6 +189,8 @@ namespace Limen.V1
         MaskedByAmbient = 7,
         /// <summary>The sound in masker covers it.</summary>
         MaskedBySound = 8,
+        /// <summary>It would be heard but for the wind or weather that the request gives.</summary>
+        Refracted = 9,
     }
 
     /// <summary>How a thing came to be known.</summary>
@@ -495,6 +518,10 @@ namespace Limen.V1
         public DeafEar DeafEar;
         /// <summary>The seconds between its looks in Perceive, up to 10. Default: it looks at every tick.</summary>
         public double Refresh;
+        /// <summary>Multiplies the least contrast that it detects, where 1 is someone who searches for seconds. Default: about 3 for small things, and 1 for large ones.</summary>
+        public double ThresholdFactor;
+        /// <summary>How far off its judgement of a far thing's distance usually is, as a share. Default 0.</summary>
+        public double RangeError;
 
         void IMessage.Write(WireWriter writer)
         {
@@ -529,6 +556,8 @@ namespace Limen.V1
             writer.Int32(29, (int)Protector);
             writer.Int32(30, (int)DeafEar);
             writer.Double(31, Refresh);
+            writer.Double(32, ThresholdFactor);
+            writer.Double(33, RangeError);
         }
 
         bool IMessage.ReadField(WireReader reader, int number)
@@ -566,6 +595,8 @@ namespace Limen.V1
                 case 29: Protector = (Protector)reader.Int32(); return true;
                 case 30: DeafEar = (DeafEar)reader.Int32(); return true;
                 case 31: Refresh = reader.Double(); return true;
+                case 32: ThresholdFactor = reader.Double(); return true;
+                case 33: RangeError = reader.Double(); return true;
                 default: return false;
             }
         }
@@ -596,6 +627,40 @@ namespace Limen.V1
                 case 1: Name = reader.String(); return true;
                 case 2: Value = reader.String(); return true;
                 case 3: Level = reader.UInt32(); return true;
+                default: return false;
+            }
+        }
+    }
+
+    /// <summary>One box of an entity, as it is when the entity faces the frame's forward from the origin.</summary>
+    [Serializable]
+    public partial class EntityPart : IMessage
+    {
+        /// <summary>The middle of the box.</summary>
+        public Xyz Center;
+        /// <summary>Length, width and height.</summary>
+        public Xyz Size;
+        /// <summary>The direction of its length. Default: the frame's forward.</summary>
+        public Xyz Forward;
+        /// <summary>The direction of its height. Default: the frame's up.</summary>
+        public Xyz Up;
+
+        void IMessage.Write(WireWriter writer)
+        {
+            writer.Message(1, Center);
+            writer.Message(2, Size);
+            writer.Message(3, Forward);
+            writer.Message(4, Up);
+        }
+
+        bool IMessage.ReadField(WireReader reader, int number)
+        {
+            switch (number)
+            {
+                case 1: Center = reader.Message<Xyz>(); return true;
+                case 2: Size = reader.Message<Xyz>(); return true;
+                case 3: Forward = reader.Message<Xyz>(); return true;
+                case 4: Up = reader.Message<Xyz>(); return true;
                 default: return false;
             }
         }
@@ -639,6 +704,12 @@ namespace Limen.V1
         public string Family = "";
         /// <summary>Red, green and blue, from 0 to 1. An odd one out draws attention.</summary>
         public Xyz Color;
+        /// <summary>The boxes that it is made of, up to 16, which replace size.</summary>
+        public List<EntityPart> Parts = new List<EntityPart>();
+        /// <summary>The linear red, green and blue of what is behind it. With this, its contrast follows from color, and contrast is not used. Default: none.</summary>
+        public OptionalXyz Background;
+        /// <summary>The rms contrast of what is round it. Default: the environment's.</summary>
+        public OptionalDouble Clutter;
 
         void IMessage.Write(WireWriter writer)
         {
@@ -659,6 +730,9 @@ namespace Limen.V1
             writer.Bool(15, InScene);
             writer.String(16, Family);
             writer.Message(17, Color);
+            writer.MessageList(18, Parts);
+            writer.Message(19, Background);
+            writer.Message(20, Clutter);
         }
 
         bool IMessage.ReadField(WireReader reader, int number)
@@ -682,6 +756,9 @@ namespace Limen.V1
                 case 15: InScene = reader.Bool(); return true;
                 case 16: Family = reader.String(); return true;
                 case 17: Color = reader.Message<Xyz>(); return true;
+                case 18: Parts.Add(reader.Message<EntityPart>()); return true;
+                case 19: Background = reader.Message<OptionalXyz>(); return true;
+                case 20: Clutter = reader.Message<OptionalDouble>(); return true;
                 default: return false;
             }
         }
@@ -895,6 +972,8 @@ namespace Limen.V1
         public MaterialSpec Material;
         /// <summary>The entity that the box stands for, and so neither hides nor muffles. Default: none.</summary>
         public OptionalId Entity;
+        /// <summary>Whether it muffles sound after all for the agents whose body is entity. They see out. Default false.</summary>
+        public bool Cabin;
 
         void IMessage.Write(WireWriter writer)
         {
@@ -906,6 +985,7 @@ namespace Limen.V1
             writer.Message(6, Up);
             writer.Message(7, Material);
             writer.Message(8, Entity);
+            writer.Bool(9, Cabin);
         }
 
         bool IMessage.ReadField(WireReader reader, int number)
@@ -920,6 +1000,7 @@ namespace Limen.V1
                 case 6: Up = reader.Message<Xyz>(); return true;
                 case 7: Material = reader.Message<MaterialSpec>(); return true;
                 case 8: Entity = reader.Message<OptionalId>(); return true;
+                case 9: Cabin = reader.Bool(); return true;
                 default: return false;
             }
         }
@@ -1099,6 +1180,18 @@ namespace Limen.V1
         public double GroundHeight;
         /// <summary>What sound travels through. Default: air.</summary>
         public MediumSpec Medium;
+        /// <summary>The direction towards the sun or moon, which casts shadows. Default: none.</summary>
+        public Xyz Sun;
+        /// <summary>In lux, on a surface that faces it. It needs sun. Default 50,000.</summary>
+        public OptionalDouble SunIlluminance;
+        /// <summary>In lux, on open level ground. It falls with how much sky a place sees. Default 0.</summary>
+        public double SkyIlluminance;
+        /// <summary>The rms contrast of the scenery round things, about 0.2 in nature. Default 0, plain.</summary>
+        public double Clutter;
+        /// <summary>The velocity of the air 10 m up, per second. Zero is still air. Default: a light wind from each sound to each listener, as in ISO 9613-2.</summary>
+        public OptionalXyz Wind;
+        /// <summary>How the air's temperature changes with height, which bends sound. Default: none.</summary>
+        public AirWeather Weather;
 
         void IMessage.Write(WireWriter writer)
         {
@@ -1114,6 +1207,12 @@ namespace Limen.V1
             writer.Message(10, Ground);
             writer.Double(11, GroundHeight);
             writer.Message(12, Medium);
+            writer.Message(13, Sun);
+            writer.Message(14, SunIlluminance);
+            writer.Double(15, SkyIlluminance);
+            writer.Double(16, Clutter);
+            writer.Message(17, Wind);
+            writer.Int32(18, (int)Weather);
         }
 
         bool IMessage.ReadField(WireReader reader, int number)
@@ -1132,6 +1231,12 @@ namespace Limen.V1
                 case 10: Ground = reader.Message<OptionalDouble>(); return true;
                 case 11: GroundHeight = reader.Double(); return true;
                 case 12: Medium = reader.Message<MediumSpec>(); return true;
+                case 13: Sun = reader.Message<Xyz>(); return true;
+                case 14: SunIlluminance = reader.Message<OptionalDouble>(); return true;
+                case 15: SkyIlluminance = reader.Double(); return true;
+                case 16: Clutter = reader.Double(); return true;
+                case 17: Wind = reader.Message<OptionalXyz>(); return true;
+                case 18: Weather = (AirWeather)reader.Int32(); return true;
                 default: return false;
             }
         }
@@ -1451,6 +1556,8 @@ namespace Limen.V1
         public bool Predictable;
         /// <summary>Asks for a row for every pair, seen or not. Default false.</summary>
         public bool Explain;
+        /// <summary>Which reasons the caller knows: 0 for the first release's, and 1 for all of today's. One that it does not know is sent as the nearest that it does. Default 0.</summary>
+        public uint Vocabulary;
 
         void IMessage.Write(WireWriter writer)
         {
@@ -1463,6 +1570,7 @@ namespace Limen.V1
             writer.UInt64(7, Seed);
             writer.Bool(8, Predictable);
             writer.Bool(9, Explain);
+            writer.UInt32(10, Vocabulary);
         }
 
         bool IMessage.ReadField(WireReader reader, int number)
@@ -1478,6 +1586,7 @@ namespace Limen.V1
                 case 7: Seed = reader.UInt64(); return true;
                 case 8: Predictable = reader.Bool(); return true;
                 case 9: Explain = reader.Bool(); return true;
+                case 10: Vocabulary = reader.UInt32(); return true;
                 default: return false;
             }
         }
@@ -1525,6 +1634,8 @@ namespace Limen.V1
         public OptionalId Blocker;
         /// <summary>From 0 to 1, at which it is noticed. In See, which takes no time, it is 0 or 1.</summary>
         public double Awareness;
+        /// <summary>The light on it, in lux.</summary>
+        public double Illuminance;
 
         void IMessage.Write(WireWriter writer)
         {
@@ -1547,6 +1658,7 @@ namespace Limen.V1
             writer.Int32(17, (int)Reason);
             writer.Message(18, Blocker);
             writer.Double(19, Awareness);
+            writer.Double(20, Illuminance);
         }
 
         bool IMessage.ReadField(WireReader reader, int number)
@@ -1572,6 +1684,7 @@ namespace Limen.V1
                 case 17: Reason = (SightReason)reader.Int32(); return true;
                 case 18: Blocker = reader.Message<OptionalId>(); return true;
                 case 19: Awareness = reader.Double(); return true;
+                case 20: Illuminance = reader.Double(); return true;
                 default: return false;
             }
         }
@@ -2535,6 +2648,66 @@ namespace Limen.V1
         }
     }
 
+    /// <summary>Asks how much light falls on each point.</summary>
+    [Serializable]
+    public partial class LightAtRequest : IMessage
+    {
+        /// <summary>The axes and unit of the points. Default: ROS.</summary>
+        public Frame Frame;
+        /// <summary>The level, which casts shadows. Default: open space.</summary>
+        public List<PlacedScene> Scenes = new List<PlacedScene>();
+        /// <summary>The light, and the boxes and volumes that shade it. Lights with a duration are on.</summary>
+        public EnvironmentSpec Environment;
+        /// <summary>The world whose lights, boxes and volumes count. Default 0.</summary>
+        public long World;
+        /// <summary>x, y and z of each point.</summary>
+        public List<double> Points = new List<double>();
+
+        void IMessage.Write(WireWriter writer)
+        {
+            writer.Int32(1, (int)Frame);
+            writer.MessageList(2, Scenes);
+            writer.Message(3, Environment);
+            writer.Int64(4, World);
+            writer.Packed(5, Points, (to, it) => to.Double(it));
+        }
+
+        bool IMessage.ReadField(WireReader reader, int number)
+        {
+            switch (number)
+            {
+                case 1: Frame = (Frame)reader.Int32(); return true;
+                case 2: Scenes.Add(reader.Message<PlacedScene>()); return true;
+                case 3: Environment = reader.Message<EnvironmentSpec>(); return true;
+                case 4: World = reader.Int64(); return true;
+                case 5: while (reader.NextNumber()) Points.Add(reader.Double()); return true;
+                default: return false;
+            }
+        }
+    }
+
+    /// <summary>The answer of LightAt.</summary>
+    [Serializable]
+    public partial class LightAtResponse : IMessage
+    {
+        /// <summary>For each point, in lux, on a surface that faces each light.</summary>
+        public List<double> Illuminance = new List<double>();
+
+        void IMessage.Write(WireWriter writer)
+        {
+            writer.Packed(1, Illuminance, (to, it) => to.Double(it));
+        }
+
+        bool IMessage.ReadField(WireReader reader, int number)
+        {
+            switch (number)
+            {
+                case 1: while (reader.NextNumber()) Illuminance.Add(reader.Double()); return true;
+                default: return false;
+            }
+        }
+    }
+
     /// <summary>Asks for the first surface straight below each point.</summary>
     [Serializable]
     public partial class GroundAtRequest : IMessage
@@ -3423,6 +3596,8 @@ namespace Limen.V1
         public List<PairExposure> Exposures = new List<PairExposure>();
         /// <summary>Losses that the caller has measured itself. One for a finite sound stays with it.</summary>
         public List<PairLoss> Losses = new List<PairLoss>();
+        /// <summary>Which reasons the caller knows: 0 for the first release's, and 1 for all of today's. One that it does not know is sent as the nearest that it does. Default 0.</summary>
+        public uint Vocabulary;
 
         void IMessage.Write(WireWriter writer)
         {
@@ -3444,6 +3619,7 @@ namespace Limen.V1
             writer.Double(16, Retention);
             writer.MessageList(17, Exposures);
             writer.MessageList(18, Losses);
+            writer.UInt32(19, Vocabulary);
         }
 
         bool IMessage.ReadField(WireReader reader, int number)
@@ -3468,6 +3644,7 @@ namespace Limen.V1
                 case 16: Retention = reader.Double(); return true;
                 case 17: Exposures.Add(reader.Message<PairExposure>()); return true;
                 case 18: Losses.Add(reader.Message<PairLoss>()); return true;
+                case 19: Vocabulary = reader.UInt32(); return true;
                 default: return false;
             }
         }
@@ -3832,6 +4009,9 @@ namespace Limen.V1
         /// <summary>The spectrum of a recording.</summary>
         public Task<MeasureSpectrumResponse> MeasureSpectrum(MeasureSpectrumRequest request) =>
             Call<MeasureSpectrumResponse>("MeasureSpectrum", request);
+        /// <summary>The light that falls on each point.</summary>
+        public Task<LightAtResponse> LightAt(LightAtRequest request) =>
+            Call<LightAtResponse>("LightAt", request);
         /// <summary>The first surface straight below each point.</summary>
         public Task<GroundAtResponse> GroundAt(GroundAtRequest request) =>
             Call<GroundAtResponse>("GroundAt", request);

@@ -196,15 +196,13 @@ fn components(
 
 fn describe(id: i64, members: &[usize], glimpses: &[Glimpse], tick: &AgentTick) -> Group {
     let targets = || members.iter().map(|&member| glimpses[member].look.target);
-    let (bounds, count) =
-        (Bounds::of(targets().map(|target| target.position())), members.len() as f64);
+    let places = || targets().map(|target| target.position() + tick.range_error(target).offset);
+    let (bounds, count) = (Bounds::of(places()), members.len() as f64);
     let family = &glimpses[members[0]].look.target.entity.family;
     Group {
         agent: tick.agent.id,
         group: id,
-        center: tick
-            .frame
-            .vector_out(targets().map(|target| target.position()).sum::<Vec3>() / count),
+        center: tick.frame.vector_out(places().sum::<Vec3>() / count),
         extent: tick.frame.vector_out(bounds.high - bounds.low).map(f64::abs),
         velocity: tick.frame.vector_out(
             members.iter().map(|&member| glimpses[member].velocity).sum::<Vec3>() / count,

@@ -81,7 +81,7 @@ fn stimulus(glimpse: &Glimpse) -> Stimulus {
         squash(half_size.xy().max()),
         squash(half_size.z),
         squash(glimpse.velocity.norm() / HALF_SPEED_M_S),
-        squash(glimpse.look.contrast()),
+        squash(glimpse.look.own_contrast()),
         red,
         green,
         blue,

@@ -32,7 +32,7 @@ pub fn appraise(
 
     for glimpse in glimpses {
         let look = &glimpse.look;
-        let brightness = (look.contrast() / ORDINARY_CONTRAST).max(look.resolution.glare);
+        let brightness = (look.own_contrast() / ORDINARY_CONTRAST).max(look.resolution.glow);
         glimpse.conspicuity = 1.0
             + f64::from(glimpse.velocity != Vec3::zeros() && look.resolution.moving)
             + BRIGHTNESS_WEIGHT * (1.0 - 1.0 / brightness.max(1.0))

@@ -124,17 +124,20 @@ impl Awareness {
         let encounter = self.encounter(glimpse.id());
         let encounter = encounter.filter(|it| glimpse.attended || it.standing == Standing::Open);
         let level = encounter.filter(|_| glimpse.attended).map_or(Level::Unseen, Encounter::level);
-        let known = match memory.find(Sensor::Sight, glimpse.id()).filter(|_| level > Level::Unseen)
-        {
-            Some(track) => Sighting {
-                kind: track.kind.clone(),
-                team: track.team.clone(),
-                attributes: track.attributes.clone(),
-                priority: track.priority,
-                ..glimpse.look.measures(eye, tick.frame)
-            },
-            None => glimpse.look.row_at(level.min(glimpse.look.level), eye, tick.frame),
-        };
+        let mut known =
+            match memory.find(Sensor::Sight, glimpse.id()).filter(|_| level > Level::Unseen) {
+                Some(track) => Sighting {
+                    kind: track.kind.clone(),
+                    team: track.team.clone(),
+                    attributes: track.attributes.clone(),
+                    priority: track.priority,
+                    ..glimpse.look.measures(eye, tick.frame)
+                },
+                None => glimpse.look.row_at(level.min(glimpse.look.level), eye, tick.frame),
+            };
+        if glimpse.attended {
+            tick.range_error(glimpse.look.target).apply(&mut known, tick.frame);
+        }
         Sighting {
             level,
             awareness: encounter.map_or(0.0, |encounter| encounter.progress.min(1.0)),

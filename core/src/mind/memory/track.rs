@@ -31,6 +31,9 @@ pub struct Track {
     pub subject: i64,
     pub sensor: Sensor,
     pub position: Vec3,
+    /// From there to where the agent takes it to be, having misjudged its range. That is on the
+    /// same line of sight, so the eyes find the thing again by `position`.
+    pub misplacement_m: Option<saved::Triple>,
     /// When it was last perceived.
     pub time_s: f64,
     /// At that time.
@@ -122,6 +125,10 @@ impl Track {
         (self.subject, self.sensor)
     }
 
+    pub fn believed_position(&self) -> Vec3 {
+        self.misplacement_m.map_or(self.position, |it| self.position + Vec3::from(it))
+    }
+
     pub fn expiry_s(&self, retention_s: f64) -> f64 {
         self.time_s + retention_s * (1.0 + self.priority)
     }
@@ -203,11 +210,13 @@ impl Track {
     }
 
     pub fn row(&self, agent: i64, time_s: f64, frame: Frame) -> Recollection {
+        let misplacement = self.misplacement_m.filter(|_| self.lead.is_none());
+        let misplacement = misplacement.map_or(Vec3::zeros(), Vec3::from);
         Recollection {
             agent,
             subject: self.subject,
             sensor: self.sensor,
-            position: frame.vector_out(self.position),
+            position: frame.vector_out(self.believed_position()),
             precision: self.precision_at(time_s),
             priority: self.priority,
             age: time_s - self.time_s,
@@ -217,7 +226,7 @@ impl Track {
             attributes: self.attributes.clone(),
             sound_level: self.sound_level_db,
             velocity: frame.vector_out(self.velocity),
-            predicted: frame.vector_out(self.predicted_at(time_s)),
+            predicted: frame.vector_out(self.predicted_at(time_s) + misplacement),
             uncertainty: frame.length_out(self.uncertainty_at(time_s)),
             hearsay: self.teller.is_some(),
             teller: self.teller,
@@ -237,6 +246,7 @@ impl From<saved::Track> for Track {
             subject: track.subject,
             sensor: saved::variant_at(track.sensor),
             position: track.position_m.into(),
+            misplacement_m: track.misplacement_m,
             time_s: track.time_s,
             precision: track.precision,
             priority: track.priority,
@@ -271,6 +281,7 @@ impl From<&Track> for saved::Track {
             subject: track.subject,
             sensor: saved::index_of_variant(track.sensor),
             position_m: track.position.into(),
+            misplacement_m: track.misplacement_m,
             time_s: track.time_s,
             precision: track.precision,
             priority: track.priority,

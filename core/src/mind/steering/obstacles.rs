@@ -110,7 +110,7 @@ pub fn sense_obstacles<'a>(
     let knee = tick.position - Vec3::z() * ((1.0 - STEP_SHARE) * eye_height_m);
     let in_the_way = |look: &&Look| {
         let bounds = look.target.body.bounds();
-        look.target.lamp.is_none()
+        look.target.lamp().is_none()
             && bounds.high.z > knee.z
             && bounds.low.z < tick.position.z
             && (bounds.nearest(knee) - knee).xy().norm() < range_m

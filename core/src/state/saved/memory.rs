@@ -82,6 +82,9 @@ pub struct Track {
     /// The entity that made the sound, or carried the light.
     #[prost(sint64, optional, tag = "22")]
     pub owner: Option<i64>,
+    /// From the position to where the agent takes it to be, having misjudged its range.
+    #[prost(message, optional, tag = "23")]
+    pub misplacement_m: Option<Triple>,
 }
 
 /// How a thing looked. What is absent is as in a default entity.

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 import limen
-from limen._cli.validation import gaze, hearing, localization, loudness, vision
+from limen._cli.validation import colour, darkness, gaze, hearing, localization, loudness, vision
 from limen._cli.validation.check import Check
 from limen._cli.validation.table import table
 
@@ -26,6 +26,13 @@ _EXPERIMENTS = (
     vision.contrast_thresholds,
     vision.contrast_thresholds_in_search,
     vision.periphery,
+    vision.periphery_and_age,
+    vision.large_discs_aside,
+    vision.clutter,
+    colour.discs,
+    colour.discs_aside,
+    darkness.early_recovery,
+    darkness.late_recovery,
     gaze.saccade_durations,
     gaze.saccade_speeds,
     gaze.social_gaze,

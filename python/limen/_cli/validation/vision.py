@@ -2,23 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 import limen
-from limen._cli.validation.check import Check, Point, Tolerance
-
-# A factor of two.
-_THRESHOLDS = Tolerance(amount=0.3)
-# These three are Limen's own.
-_DISTANCE_M = 10.0
-_BISECTIONS = 16
-# The reflectance of the background, which turns a luminance into Limen's illuminance.
-_REFLECTANCE = 0.2
+from limen._cli.validation.check import Check, Point
+from limen._cli.validation.patch import THRESHOLDS, Patch, least_log, side_deg
 
 # The logarithm of a disc's threshold contrast: by its diameter in minutes, at each luminance.
-_ASHRAF_CD_M2 = (0.02, 0.2, 2, 20, 200)
+ASHRAF_CD_M2 = (0.02, 0.2, 2, 20, 200)
 _ASHRAF = {
     10.0: (-0.747, -1.195, -1.621, -1.815, -1.942),
     30.0: (-0.920, -1.273, -1.721, -1.910, -1.974),
@@ -45,30 +38,23 @@ _GRATINGS = {
 }
 _GRATING_SENSITIVITY = 20
 _GRATING_CD_M2 = 10
-
-
-def _is_seen(
-    engine: limen.Engine, side_deg: float, contrast: float, cd_m2: float, off_axis_deg: float = 0
-) -> bool:
-    side_m = 2 * _DISTANCE_M * np.tan(np.radians(side_deg) / 2)
-    gaze = np.cos(np.radians(off_axis_deg)), np.sin(np.radians(off_axis_deg)), 0
-    seen = engine.see(
-        limen.Agents((0, 0, side_m / 2), gaze=gaze),
-        limen.Entities((_DISTANCE_M, 0, 0), (0, side_m, side_m), contrast=contrast),
-        environment=limen.Environment(np.pi * cd_m2 / _REFLECTANCE, visual_range=1e9),
-        predictable=True,
-    )
-    return len(seen) > 0
-
-
-def _least_log(is_enough: Callable[[float], bool], low: float, high: float) -> float:
-    """Bisects between two logarithms for the least value that is enough. Infinite if none is."""
-    if not is_enough(10**high):
-        return np.inf
-    for _ in range(_BISECTIONS):
-        middle = (low + high) / 2
-        low, high = (low, middle) if is_enough(10**middle) else (middle, high)
-    return high
+# Marín-Franch et al. (2018): the logarithm of the threshold of a flashed disc, by age, at each
+# eccentricity. The factor is fitted to them.
+_IOWA_DEG = (2.8, 7.6, 12.9, 19.3, 24.2, 31.5, 44.6, 57.0, 71.2, 79.1)
+_IOWA = {
+    27: (-1.047, -0.947, -0.897, -0.847, -0.797, -0.747, -0.697, -0.647, -0.497, -0.372),
+    49: (-0.947, -0.897, -0.797, -0.747, -0.697, -0.697, -0.597, -0.547, -0.347, -0.047),
+    69: (-0.847, -0.747, -0.697, -0.647, -0.597, -0.497, -0.447, -0.297, 0.053, 0.353),
+}
+_IOWA_ARCMIN, _IOWA_CD_M2, _IOWA_FACTOR = 103.2, 10, 5.6
+# Hansen et al. (2009): the same for a large grey disc.
+HANSEN_DEG = (10, 20, 30, 40, 50)
+HANSEN_ARCMIN, HANSEN_CD_M2 = 480, 100
+_HANSEN = (-1.752, -1.613, -1.665, -1.572, -1.403)
+# Schmittwilken, Wichmann & Maertens (2024): by the degrees over which an edge fades, the least
+# step that is seen on a plain background, and on 1/f texture.
+_EDGES = {0.048: (0.0443, 0.165), 0.15: (0.018, 0.1191), 0.95: (0.0139, 0.0925)}
+_EDGE_CD_M2, _EDGE_CLUTTER = 100, 0.2
 
 
 def _discs(
@@ -78,22 +64,22 @@ def _discs(
     luminances: Sequence[float],
     table: Mapping[float, Sequence[float]],
 ) -> Check:
-    def threshold(minutes: float, cd_m2: float) -> float:
-        # A square of the disc's area.
-        side_deg = minutes / 60 * np.sqrt(np.pi) / 2
-        return _least_log(lambda contrast: _is_seen(engine, side_deg, contrast, cd_m2), -3, 5)
-
     points = [
-        Point(cd_m2, human, threshold(minutes, cd_m2), f"{minutes:g} arcmin")
+        Point(
+            cd_m2,
+            human,
+            Patch(side_deg(minutes), cd_m2).log_threshold(engine),
+            f"{minutes:g} arcmin",
+        )
         for minutes, row in table.items()
         for cd_m2, human in zip(luminances, row, strict=False)
     ]
     return Check(
         name=name,
         source=source,
-        kind="independent",
+        kind="fit",
         unit="log",
-        tolerance=_THRESHOLDS,
+        tolerance=THRESHOLDS,
         axis="Luminance (cd/m²)",
         points=points,
         log_axis=True,
@@ -102,7 +88,7 @@ def _discs(
 
 def contrast_thresholds(engine: limen.Engine) -> Check:
     source = "Ashraf, Mantiuk & Chapiro"
-    return _discs(engine, "Contrast threshold of discs", source, _ASHRAF_CD_M2, _ASHRAF)
+    return _discs(engine, "Contrast threshold of discs", source, ASHRAF_CD_M2, _ASHRAF)
 
 
 def contrast_thresholds_in_search(engine: limen.Engine) -> Check:
@@ -115,9 +101,11 @@ def periphery(engine: limen.Engine) -> Check:
         sensitivities, cycles = np.log10(_GRATINGS[degrees])
         human = -np.interp(np.log10(_GRATING_SENSITIVITY), sensitivities, cycles)
         contrast = 1 / _GRATING_SENSITIVITY
-        return human, _least_log(
-            lambda side: _is_seen(engine, side, contrast, _GRATING_CD_M2, degrees), -3, 1
-        )
+
+        def is_recognised(side: float) -> bool:
+            return Patch(side, _GRATING_CD_M2, degrees).level(engine, contrast=contrast) >= 2
+
+        return human, least_log(is_recognised, -3, 1.5)
 
     nearest, *others = _GRATINGS
     at_nearest = sizes(nearest)
@@ -125,9 +113,55 @@ def periphery(engine: limen.Engine) -> Check:
     return Check(
         name="Smallest detail off the gaze",
         source="Virsu & Rovamo (1979)",
-        kind="independent",
+        kind="fit",
         unit="log",
-        tolerance=_THRESHOLDS,
+        tolerance=THRESHOLDS,
         axis="Eccentricity (°)",
         points=points,
+    )
+
+
+def _off_the_gaze(name: str, source: str, points: Sequence[Point]) -> Check:
+    return Check(name, source, "fit", "log", THRESHOLDS, "Eccentricity (°)", points)
+
+
+def periphery_and_age(engine: limen.Engine) -> Check:
+    def threshold(degrees: float, age: int) -> float:
+        patch = Patch(side_deg(_IOWA_ARCMIN), _IOWA_CD_M2, degrees, age, _IOWA_FACTOR)
+        return patch.log_threshold(engine)
+
+    points = [
+        Point(degrees, human, threshold(degrees, age), f"age {age}")
+        for age, row in _IOWA.items()
+        for degrees, human in zip(_IOWA_DEG, row, strict=True)
+    ]
+    return _off_the_gaze("Flashes off the gaze, by age", "Marín-Franch et al. (2018)", points)
+
+
+def large_discs_aside(engine: limen.Engine) -> Check:
+    side = side_deg(HANSEN_ARCMIN)
+    points = [
+        Point(degrees, human, Patch(side, HANSEN_CD_M2, degrees).log_threshold(engine))
+        for degrees, human in zip(HANSEN_DEG, _HANSEN, strict=True)
+    ]
+    return _off_the_gaze("Grey discs off the gaze", "Hansen et al. (2009)", points)
+
+
+def clutter(engine: limen.Engine) -> Check:
+    def in_texture(plain: float) -> float:
+        """The edge is the square that is just as hard to see on a plain background."""
+        log = least_log(lambda it: Patch(it, _EDGE_CD_M2).level(engine, contrast=plain) > 0, -3, 1)
+        return Patch(10**log, _EDGE_CD_M2).log_threshold(engine, _EDGE_CLUTTER)
+
+    return Check(
+        name="Edges in texture",
+        source="Schmittwilken et al. (2024)",
+        kind="fit",
+        unit="log",
+        tolerance=THRESHOLDS,
+        axis="Width of the edge (°)",
+        points=[
+            Point(it, np.log10(pink), in_texture(plain)) for it, (plain, pink) in _EDGES.items()
+        ],
+        log_axis=True,
     )
