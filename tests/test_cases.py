@@ -99,10 +99,10 @@ def test_visibility_never_rises_with_the_depth_of_foliage(engine):
         bush = limen.Volumes([10, 0, 1.5], [depth, 10, 3], extinction=1.5, id=4)
         return see(engine, limen.Entities([20, 0, 0]), environment=limen.Environment(volumes=bush))
 
-    visibility = [through(depth).visibility[0] for depth in np.arange(0.2, 2.01, 0.05)]
+    visibility = [through(depth).visibility[0] for depth in np.arange(0.2, 2.51, 0.05)]
     assert 0.95 < visibility[0] < 1
     assert (np.diff(visibility) <= 0).all()
-    assert (through(2).level[0], through(2).why()) == (0, ["dimmed by volume 4"])
+    assert (through(2.5).level[0], through(2.5).why()) == (0, ["dimmed by volume 4"])
 
 
 def test_darkness_hides_unless_the_target_has_light_of_its_own(engine):

@@ -176,6 +176,17 @@ def test_a_torch_in_the_eyes_is_named_unless_it_is_shaded_hidden_or_ones_own(eng
     assert [it.level[0] for it in (seen(post), seen(hidden=True), seen(carrier=5))] == [3] * 3
 
 
+def test_lights_side_by_side_do_not_veil_each_other_but_a_brighter_one_does(engine):
+    def seen(*candelas):
+        lights = limen.Lights(
+            [(900, 0.3 * n, 2) for n in range(len(candelas))], candelas, id=range(len(candelas))
+        )
+        return look(engine, None, illuminance=0.002, lights=lights)
+
+    assert seen(*[1] * 10).visibility[0] == pytest.approx(seen(1).visibility[0], rel=0.01)
+    assert seen(1, 1e5).reason[0] == "dazzled"
+
+
 def test_a_low_sun_dazzles_those_who_face_it(engine):
     def seen(x):
         man, guard = limen.Entities((900 * x, 0, 0)), limen.Agents(EYE, (x, 0, 0))

@@ -184,8 +184,21 @@ def test_the_visibility_map_heeds_the_target_and_the_light():
     square = {"size": (0, 0.75, 0.75)}
     moon = limen.Environment(0.25)
     # The ranges of docs/vision.md.
-    assert reach_m(target=square) == pytest.approx(1349, rel=0.02)
-    assert reach_m(target=square, environment=moon) == pytest.approx(145, abs=10)
+    assert reach_m() == pytest.approx(1760, rel=0.02)
+    assert reach_m(target=square) == pytest.approx(1760 * 0.81, rel=0.02)
+    assert reach_m(environment=moon) == pytest.approx(179, abs=10)
+
+
+def test_the_light_map_shows_a_shadow_and_a_lamp(ax):
+    wall = blocks(((-20, 20), (0, 0.2), (0, 5.2)))
+    lamp = limen.Lights((0, 10, 3.2), 8)
+    night = limen.Environment(0.01, sun=(0, 1, 1), sun_illuminance=0.2, lights=lamp)
+    plots.light_map(wall, night, extent=(-10, 10, -10, 14), cells=120, ax=ax)
+    places, lux = cells(ax)
+    south = places[:, 1] < 0
+    np.testing.assert_allclose(lux[south], np.where(places[south, 1] > -4, 0.01, 0.21))
+    assert lux.max() == pytest.approx(8 / 2**2 + 0.21, rel=0.01)
+    assert places[lux.argmax()] == pytest.approx((0, 10), abs=0.15)
 
 
 def test_the_scatter_sets_guesses_against_true_azimuths_and_leaves_out_the_unheard(engine, ax):

@@ -10,7 +10,7 @@ from matplotlib import image
 
 import limen
 from limen._cli import validation
-from limen._cli.validation import gaze, hearing, localization, loudness, vision
+from limen._cli.validation import colour, darkness, gaze, hearing, localization, loudness, vision
 from limen._cli.validation.check import Check, Point, Tolerance
 from limen._cli.validation.figure import figure
 from limen._cli.validation.table import table
@@ -42,9 +42,16 @@ BOUNDS = {
     ("Rise in error at 6 dB SNR", "independent"): Bound(1, 2.77, 2.77, 1),
     ("Front-back confusions", "input"): Bound(2, 8.09, 16.1, 1),
     ("Azimuth error with one ear", "fit"): Bound(2, 1.25, 1.62, 0),
-    ("Contrast threshold of discs", "independent"): Bound(15, 0.282, 0.621, 7),
-    ("Contrast threshold in a search", "independent"): Bound(44, 0.301, 0.476, 27, unseen=12),
-    ("Smallest detail off the gaze", "independent"): Bound(4, 0.248, 0.495, 2),
+    ("Contrast threshold of discs", "fit"): Bound(15, 0.115, 0.293, 0),
+    ("Contrast threshold in a search", "fit"): Bound(44, 0.131, 0.296, 0),
+    ("Smallest detail off the gaze", "fit"): Bound(4, 0.0822, 0.147, 0),
+    ("Flashes off the gaze, by age", "fit"): Bound(30, 0.0834, 0.402, 1),
+    ("Grey discs off the gaze", "fit"): Bound(5, 0.0717, 0.115, 0),
+    ("Edges in texture", "fit"): Bound(3, 0.0783, 0.117, 0),
+    ("Coloured discs", "fit"): Bound(30, 0.0607, 0.247, 0),
+    ("Coloured discs off the gaze", "fit"): Bound(10, 0.103, 0.237, 0),
+    ("Dark adaptation, to 15 min", "fit"): Bound(11, 0.721, 1.54, 7),
+    ("Dark adaptation, from 15 min", "fit"): Bound(9, 0.0266, 0.101, 0),
     ("Saccade duration", "fit"): Bound(6, 2.34, 4.01, 0),
     ("Saccade peak speed", "fit"): Bound(6, 26.4, 62.1, 0),
     ("Looking at the partner", "input"): Bound(2, 0.19, 0.321, 0),
@@ -201,7 +208,7 @@ def test_the_localization_data_are_the_published_ones(checks):
 
 def test_the_vision_and_gaze_data_are_the_published_ones():
     for name, luminances, discs in [
-        ("ashraf_discs", vision._ASHRAF_CD_M2, vision._ASHRAF),
+        ("ashraf_discs", vision.ASHRAF_CD_M2, vision._ASHRAF),
         ("blackwell_6s_search", vision._BLACKWELL_CD_M2, vision._BLACKWELL),
     ]:
         ours = [(size, *it) for size in discs for it in zip(luminances, discs[size], strict=False)]
@@ -214,3 +221,40 @@ def test_the_vision_and_gaze_data_are_the_published_ones():
     columns = "median_amplitude_deg", "median_duration_ms", "median_peak_speed_deg_s"
     ours = zip(gaze._AMPLITUDES_DEG, gaze._DURATIONS_MS, gaze._PEAKS_DEG_S, strict=True)
     assert_rows(ours, verified("vision/lund_saccades", *columns))
+
+
+def test_the_data_on_the_periphery_clutter_and_darkness_are_the_published_ones():
+    ours = [
+        (age, *it)
+        for age, row in vision._IOWA.items()
+        for it in zip(vision._IOWA_DEG, row, strict=True)
+    ]
+    assert_rows(
+        ours, verified("people/iowa_perimetry", "age", "eccentricity_deg", "log10_threshold")
+    )
+    for column, background in enumerate(("none", "pink")):
+        edges = verified(
+            "people/edges_in_noise", "ramp_deg", "step_contrast", background=background
+        )
+        assert_rows([(ramp, it[column]) for ramp, it in vision._EDGES.items()], edges)
+    assert_rows(
+        darkness._PUGH.items(), verified("people/dark_adaptation", "minutes", "log10_threshold")
+    )
+
+
+def test_the_colour_data_are_the_published_ones():
+    name, log = "people/colour_discs", "log10_rms_cone_contrast"
+    for hue, row in (colour._HANSEN | {"grey": vision._HANSEN}).items():
+        ours = zip(vision.HANSEN_DEG, row, strict=True)
+        assert_rows(ours, verified(name, "eccentricity_deg", log, study="hansen", axis=hue))
+    for hue, discs in colour._ASHRAF.items():
+        ours = [
+            (size, *it)
+            for size in discs
+            for it in zip(vision.ASHRAF_CD_M2, discs[size], strict=True)
+        ]
+        columns = "diameter_arcmin", "luminance_cd_m2", log
+        assert_rows(ours, verified(name, *columns, study="ashraf", axis=hue))
+        cones = verified(name, "l", "m", "s", axis=hue)
+        lengths = np.linalg.norm(cones, axis=1) * np.linalg.norm(colour._HUES[hue])
+        np.testing.assert_allclose(cones @ colour._HUES[hue] / lengths, 1, atol=1e-4)

@@ -30,7 +30,6 @@ def square(
     ("scene", "visibility", "recognised"),
     [
         ((0.75, 300), 0.4301, 0.6962),
-        ((0.75, 50, 10_000, 20_000, 30), 0.0980, 0.1494),
         ((2.3, 100, 0.25), 0.3587, 0.5937),
         ((2.3, 80, 10_000, 200), 0.9670, 1.0),
     ],
@@ -44,19 +43,47 @@ def test_the_reference_vectors_match(engine, scene, visibility, recognised):
 @pytest.mark.parametrize(
     ("lux", "visual_range", "ranges"),
     [
-        (10_000, 20_000, (1349, 375, 191)),
-        (10, 20_000, (573, 150, 76)),
-        (0.25, 20_000, (145, 37, 18)),
-        (10_000, 200, (132, 101, 77)),
+        (10_000, 20_000, (375, 191)),
+        (10, 20_000, (150, 76)),
+        (0.25, 20_000, (37, 18)),
+        (10_000, 200, (101, 77)),
     ],
 )
-def test_each_level_ends_at_its_reference_range(engine, lux, visual_range, ranges):
-    for level, distance in enumerate(ranges, start=1):
+def test_each_level_of_recognition_ends_at_its_reference_range(engine, lux, visual_range, ranges):
+    for level, distance in enumerate(ranges, start=2):
         near, far = (
             square(engine, 0.75, distance + step, lux, visual_range) for step in (-0.6, 0.6)
         )
         assert (near.level[0], far.level[0]) == (level, level - 1)
         assert far.visibility[0] < (0.01427, 0.3, 0.7)[level - 1] < near.visibility[0]
+
+
+def test_recognition_off_the_gaze_is_that_of_a_separate_prototype(engine):
+    crowd = square(engine, 0.75, 50, off_axis=30, agent={"id": range(20_000)}, predictable=False)
+    assert (crowd.level >= 2).mean() == pytest.approx(0.126, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("factor", "lux", "off_axis", "distance"),
+    [
+        (1, 10_000, 0, 2385),
+        (1, 10, 0, 1052),
+        (1, 0.25, 0, 256),
+        (1, 10_000, 30, 212),
+        (5.6, 10_000, 0, 1033),
+        (5.6, 10, 0, 381),
+        (5.6, 10_000, 10, 205),
+    ],
+)
+def test_detection_ends_where_a_separate_prototype_has_it(engine, factor, lux, off_axis, distance):
+    near, far = (
+        square(
+            engine, 0.75, distance * it, lux, off_axis=off_axis, agent={"threshold_factor": factor}
+        )
+        for it in (0.995, 1.005)
+    )
+    assert (near.level[0], far.level[0]) == (1, 0)
+    assert far.visibility[0] < 0.01427 < near.visibility[0]
 
 
 def test_each_level_reveals_more(engine):
@@ -119,7 +146,7 @@ def test_the_field_of_view_has_its_stated_edges(engine, agent, azimuth, elevatio
     target = 8 * np.array([np.cos(across) * np.cos(up), np.sin(across) * np.cos(up), np.sin(up)])
     seen = engine.see(
         limen.Agents((0, 0, 0.15), **agent),
-        limen.Entities(target, (0.3, 0.3, 0.3)),
+        limen.Entities(target, (0.3, 0.3, 0.3), contrast=1),
         explain=True,
         predictable=True,
     )

@@ -177,25 +177,24 @@ def test_a_listener_says_when_it_has_no_room_for_more_sounds(engine):
 
 
 def test_lights_follow_the_inverse_square_law_and_their_carrier_casts_no_shadow(engine):
-    def visibility(target, **lights):
-        night = limen.Environment(0, 1e12, lights=limen.Lights(**lights) if lights else None)
-        return engine.see(GUARD, target, environment=night, explain=True).visibility[-1]
+    def lux(target, **lights):
+        night = limen.Environment(0, 1e12, lights=limen.Lights(**lights))
+        return engine.see(GUARD, target, environment=night, explain=True).illuminance[-1]
 
     both = limen.Entities(
         [(100, 20, 0), (100, 0, 0)], size=[(2, 2, 2), (0.3, 0.5, 1.8)], blocks_sight=True
     )
     torch = {"position": (100, 20, 1), "intensity": 4000}
-    assert visibility(both, **torch, carrier=0) == pytest.approx(
-        visibility(person((100, 0, 0), illuminance=10)), abs=0.001
-    )
-    assert visibility(both, **torch) == 0
+    assert lux(both, **torch, carrier=0) == pytest.approx(10, abs=0.01)
+    assert lux(both, **torch) == 0
 
 
 def test_a_candle_shows_for_a_few_kilometres_by_night_and_not_by_day(engine):
     def reach(lux, scene=None):
-        candles = limen.Lights(np.outer(np.geomspace(100, 20_000, 60), (1, 0, 0)) + EYE, 1)
+        places = np.outer(np.geomspace(100, 20_000, 60), (1, 0, 0)) + EYE
+        candles = limen.Lights(places, 1, world=range(60))
         return engine.see(
-            GUARD,
+            limen.Agents(EYE, world=range(60)),
             limen.Entities([]),
             scene,
             limen.Environment(lux, lights=candles),

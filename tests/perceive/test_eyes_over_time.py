@@ -100,9 +100,9 @@ def test_looking_to_and_fro_between_a_lamp_and_its_spot_is_no_news(engine):
     def turning(t):
         return limen.Agents(EYE, (np.cos(t), np.sin(t), 0), id=1, gaze=(np.cos(t), np.sin(t), 0))
 
-    story = Story(engine, 25, rate=10, agents=turning, scene=wall, environment=night)
+    story = Story(engine, 45, rate=10, agents=turning, scene=wall, environment=night)
     assert 1 <= len(story.times_of("noticed")) <= 2
-    assert max(time for _, time in story.events("kind", "time")) < 2 * np.pi
+    assert max(time for _, time in story.events("kind", "time")) < 4 * np.pi
 
 
 FAR = np.array([300, 400, 0])

@@ -64,22 +64,27 @@ impl EyeLight {
         !self.sources.is_empty()
     }
 
-    /// Over a target at `offset`, whose outline is `radius_deg` from its middle. A lamp does not veil
-    /// itself, so its id is given as `own`.
+    /// Over a target at `offset`, whose outline is `radius_deg` from its middle. Lights add to their
+    /// like, so a lamp, whose id and lux at the eye are `own`, is veiled only by what is brighter.
     pub fn glare(
         &self,
         agent: &Agent,
         gaze: Vec3,
         offset: Vec3,
         radius_deg: f64,
-        own: Option<i64>,
+        own: Option<(i64, f64)>,
     ) -> Glare {
         let (power, age) = (agent.magnification, agent.age / 62.5);
         let ageing = 1.0 + (age * age) * (age * age);
         let least_cosine = libm::cos((WIDEST_DEG / power.max(1.0)).to_radians());
         let (mut glare, mut most_cd_m2) = (Glare::default(), 0.0);
         for &GlareSource { light, direction, illuminance_lx } in &self.sources {
-            if light.is_some() && light == own || direction.dot(&gaze) < least_cosine {
+            let illuminance_lx = match own {
+                Some((id, _)) if light == Some(id) => 0.0,
+                Some((_, own_lx)) => illuminance_lx - own_lx,
+                None => illuminance_lx,
+            };
+            if illuminance_lx <= 0.0 || direction.dot(&gaze) < least_cosine {
                 continue;
             }
             let angle_deg = angle_between_deg(direction, offset).max(radius_deg) * power;

@@ -196,7 +196,8 @@ impl<'a, 'e> SightPair<'a, 'e> {
             backdrop = view.backdrop(target, eye.position, part, ends_lx, scratch);
             if light.glares() {
                 let radius_deg = self.stimulus().side_rad(exposure.share, 1.0).to_degrees() / 2.0;
-                let own = target.is_lamp().then_some(target.entity.id);
+                let lamp = target.lamp().filter(|_| target.is_lamp());
+                let own = lamp.map(|lamp| (lamp.id, lamp.glare_lx(eye.position)));
                 glare = light.glare(eye.agent, eye.gaze.forward, sight, radius_deg, own);
             }
         }

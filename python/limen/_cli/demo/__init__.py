@@ -1,4 +1,4 @@
-"""`limen demo`: the environment patrol against a server, and then each of the five calls."""
+"""`limen demo`: the night patrol against a server, and then each of the five calls."""
 
 from __future__ import annotations
 

@@ -45,6 +45,7 @@ def _show_sight(seen: limen.Sightings, things: list[str]) -> None:
     print("\nSee")
     for row, why in enumerate(seen.why()):
         how = f"visibility {seen.visibility[row]:.2f}, {seen.exposure[row]:.0%} exposed"
+        how += f", in {seen.illuminance[row]:.2g} lx"
         who, whom = things[seen.agent[row]], things[seen.entity[row]]
         if seen.reason[row] == "hidden_by_box":
             why = f"hidden by the {things[seen.blocker[row]]}"

@@ -1,4 +1,4 @@
-"""Moves the environment patrol into any other level."""
+"""Moves the night patrol into any other level."""
 
 from __future__ import annotations
 
@@ -20,6 +20,8 @@ _EYES = np.array([0.0, 0.0, EYE_HEIGHT_M])
 # The numbers below are Limen's own, chosen to give the demo something to show.
 _DURATION_S = 8
 _CRASH_AT_S = 3
+# A level may have a roof, which shuts out the moon.
+_INDOORS_LX = 0.05
 # How far each of the people should be from the guard.
 _SPACING_M = (0.0, 5.0, 10.0, 18.0, 40.0)
 # A spot that the guard cannot see counts as this much further from the distance wanted.
@@ -39,10 +41,11 @@ def in_level(engine: limen.Engine, scene: limen.Scene) -> dict[str, object]:
         "level": scene,
         "duration": _DURATION_S,
         "sounds.crash.start": _CRASH_AT_S,
+        "environment.illuminance": _INDOORS_LX,
     }
     overrides |= dict.fromkeys(["blocks", "boxes", "lights.hearth", "entities.thief.route"])
     overrides |= {f"agents.guard.{key}": None for key in ("route", "walk_to", "follow")}
-    overrides["agents.elder.turn_to"] = None
+    overrides |= dict.fromkeys(["agents.elder.turn_to", "entities.poacher", "entities.sexton"])
     feet = _places(engine, scene)
     for person, place in zip(_PEOPLE, feet, strict=True):
         is_agent, toward_thief = person.startswith("agents"), (feet[_THIEF] - place)[:2]

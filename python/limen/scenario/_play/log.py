@@ -18,9 +18,10 @@ _TABLES = {
     "ticks": "time milliseconds dropped:i",
     "poses": "time name:t type:t position:v heading gaze head",
     "events": "time agent:t subject:t sensor:t kind:t level:i label:t attribute:t value:t guess:v",
-    "sight": "time agent:t subject:t level:i visibility exposure distance reason:t why:t",
+    "sight": "time agent:t subject:t level:i visibility exposure distance reason:t why:t "
+    "illuminance contrast",
     "hearing": "time agent:t sound:t start audible:b noticed:b margin snr level intelligibility "
-    "distance error uncertainty reason:t why:t listener:v source:v guess:v",
+    "distance error uncertainty reason:t why:t listener:v source:v guess:v loudness",
     "memory": "time agent:t subject:t sensor:t kind:t level:i age uncertainty hearsay:b "
     "sound:t guess:v",
 }

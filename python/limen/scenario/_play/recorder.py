@@ -125,6 +125,8 @@ class Recorder:
             subject=self._names[news.entity],
             why=_named_reasons(news.reason, self._names, news.blocker),
             **{it: news[it] for it in ("level", "visibility", "exposure", "distance", "reason")},
+            illuminance=news.illuminance,
+            contrast=news.contrast,
         )
 
     def _beliefs(
@@ -189,7 +191,7 @@ class Recorder:
         guess = np.where(audible[:, None], heard.position, np.nan)
         turn = _heading(guess - listener) - _heading(source - listener)
         copied = ("start", "noticed", "margin", "snr", "level", "intelligibility", "reason")
-        return {it: heard[it] for it in copied} | {
+        return {it: heard[it] for it in (*copied, "loudness")} | {
             "time": self._world.time_s,
             "agent": self._names[heard.agent],
             "sound": self._sound_names[heard.sound],

@@ -15,6 +15,8 @@ from limen.scenario._play.log import Columns
 # Limen's own limits: the agents shown, and the lines on each one's sight, hearing and memory.
 _MOST_AGENTS = 6
 _MOST_LINES = 8
+# Below this, the light on what is seen is worth a mention.
+_DIM_LX = 10
 _VERBS = ("", "detected", "recognised", "understood")
 
 
@@ -80,7 +82,9 @@ def _sight(sight: Columns, end_s: float) -> Iterator[str]:
         best = rows["level"].argmax()
         if level := rows["level"][best]:
             when = f"at {rows['time'][best]:.1f} s, {rows['distance'][best]:.0f} m away"
-            yield f"{_VERBS[level]} {subject} {when}"
+            lux = rows["illuminance"][best]
+            light = f", in {lux:.2g} lx" if lux < _DIM_LX else ""
+            yield f"{_VERBS[level]} {subject} {when}{light}"
         elif (rows["reason"] != "out_of_range").any():
             lasted_s = np.diff(rows["time"], append=end_s)
             yield f"never saw {subject}: {_commonest(rows['why'], lasted_s)}"
