@@ -1,5 +1,6 @@
 import pytest
 
+from limen import scenario
 from limen._cli.main import main
 from tests.support import LEVELS, shared
 
@@ -20,10 +21,10 @@ def test_the_night_patrol_shows_all_five_calls_and_why_not(capsys, tmp_path):
         "noticed crash at 19.1 s",
         "never noticed crash: muffled by what is in the way",
         # The thief's footsteps have not carried the innkeeper off.
-        "remembers innkeeper at (13.0, 7.0), by sight 18 s ago",
+        "remembers innkeeper at (13.0, 7.0), by sight 25 s ago",
         # The guard has heard the crash, found the thief and kept at his heels.
         "guard understands the thief at 2 m",
-        "guard does not see the shepherd at 89 m: too dark",
+        "guard does not see the poacher at 85 m: too dark",
         "guard notices the crash",
         "guard does not hear the footsteps: masked by the crash",
         "guard places the crash",
@@ -33,6 +34,23 @@ def test_the_night_patrol_shows_all_five_calls_and_why_not(capsys, tmp_path):
     ):
         assert line in printed
     assert (tmp_path / "runs/demo/replay.html").exists()
+
+
+def test_the_night_patrol_has_a_moon_shadow_and_a_silhouette():
+    sight = scenario.load("night_patrol").run().log["sight"]
+
+    def first(subject, level):
+        rows = (
+            (sight["agent"] == "guard") & (sight["subject"] == subject) & (sight["level"] >= level)
+        )
+        return {name: column[rows][0] for name, column in sight.items()} if rows.any() else None
+
+    assert first("shepherd", 1)["illuminance"] > 20 * first("poacher", 0)["illuminance"]
+    assert (first("poacher", 0)["reason"], first("poacher", 1)) == ("too_dark", None)
+    # In even light of 0.02 lx, a man is recognised at 14 m.
+    sexton = first("sexton", 2)
+    assert (sexton["illuminance"], sexton["distance"]) == pytest.approx((0.02, 37), rel=0.1)
+    assert sexton["contrast"] > 0.7
 
 
 @pytest.mark.parametrize(("level", "sound"), list(zip(LEVELS, SOUNDS, strict=True)))

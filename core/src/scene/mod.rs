@@ -25,7 +25,7 @@ pub use ground::{GroundAtRequest, GroundAtResponse, ground_at};
 pub use heightmap::Heightmap;
 pub use instance::Instance;
 pub use key::Key;
-pub use movables::{PlacedBox, PlacedVolume, passes_through};
+pub use movables::{PlacedBox, PlacedVolume, SAME_FACE_M, passes_through};
 pub use placed::{COPY_M, Faces, PlacedScenes, SceneTriangle, THICKEST_WALL_M, WallCrossing};
 pub use rules::MaterialRule;
 pub use source::{SceneSource, UpAxis};

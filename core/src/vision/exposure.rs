@@ -4,6 +4,7 @@
 
 use std::ops::Range;
 
+use super::box_lines::BoxLines;
 use super::occluders::{Blocker, OccluderSet, Passage};
 use crate::geometry::bvh::{ALL_RAYS, PACKET_RAYS, Packet, PacketHit, RayPattern};
 use crate::geometry::{Cuboid, Segment, Vec3};
@@ -179,33 +180,32 @@ impl SightLines<'_> {
 
     /// Whether each box is across all of the lines or none, so that the probes can stand for them.
     fn boxes_are_even(&self, pattern: &RayPattern, occluders: &OccluderSet) -> bool {
-        let Packet { eye, centre, half_axes } = self.packet();
-        let mut offsets = None;
-        occluders.boxes().iter().all(|placed_box| {
-            let shape = &placed_box.shape;
-            let offsets = offsets.get_or_insert_with(|| {
-                [0, 1, 2].map(|axis| -> [f32; PACKET_RAYS] {
-                    std::array::from_fn(|line| pattern.offset(axis, line))
-                })
-            });
-            let (from, middle) = (shape.local(eye), shape.axes.local(centre - eye));
-            let [a, b, c] = half_axes.map(|it| shape.axes.local(it).map(|part| part as f32));
-            let (mut enter, mut leave) = ([0f32; PACKET_RAYS], [1f32; PACKET_RAYS]);
-            for axis in 0..3 {
-                let [low, high] =
-                    [-1.0, 1.0].map(|it| (it * shape.half_size[axis] - from[axis]) as f32);
-                for line in 0..PACKET_RAYS {
-                    let span = middle[axis] as f32
-                        + (a[axis] * offsets[0][line] + b[axis] * offsets[1][line])
-                        + c[axis] * offsets[2][line];
-                    let (near, far) = (low / span, high / span);
-                    enter[line] = enter[line].max(near.min(far));
-                    leave[line] = leave[line].min(near.max(far));
-                }
+        occluders.boxes().is_empty() || {
+            let lines = BoxLines::new(self.packet(), pattern);
+            occluders.boxes().iter().all(|it| [0, ALL_RAYS].contains(&lines.through(&it.shape)))
+        }
+    }
+
+    /// Where nothing but the scenes and opaque boxes can be in the way.
+    fn past_boxes(
+        &self,
+        mut blocked: u64,
+        pattern: &RayPattern,
+        occluders: &OccluderSet,
+    ) -> Exposure {
+        let (lines, mut worst) = (BoxLines::new(self.packet(), pattern), (0, Blocker::Scene));
+        for placed_box in occluders.boxes() {
+            let hidden = lines.through(&placed_box.shape);
+            if hidden.count_ones() > worst.0 {
+                worst = (hidden.count_ones(), Blocker::Box(placed_box.id));
             }
-            let met = enter.iter().zip(&leave).filter(|(enter, leave)| enter <= leave).count();
-            met == 0 || met == PACKET_RAYS
-        })
+            blocked |= hidden;
+        }
+        let shown = match blocked {
+            0 | ALL_RAYS => Exposure::given(f64::from(blocked == 0), self.body),
+            _ => self.showing(ALL_RAYS & !blocked, ALL_RAYS),
+        };
+        Exposure { blocker: (blocked != 0).then_some(worst.1), ..shown }
     }
 
     /// Adds all else that hides or dims to the rays that the scenes have `blocked`. That takes single
@@ -232,6 +232,12 @@ impl SightLines<'_> {
         }
         let pattern = self.pattern();
         let stop_at_surface = self.stop_at_surface || self.body.radius() > LARGE_RADIUS_M;
+        if !stop_at_surface
+            && occluders.has_only_opaque_boxes()
+            && !scenes.may_cross_glass(&self.packet(), &|| self.pattern())
+        {
+            return self.past_boxes(blocked, &pattern, occluders);
+        }
         let near_side = Self { stop_at_surface, ..*self };
         let is_even = is_even && self.boxes_are_even(&pattern, occluders);
         let mut passage = |line: usize, blocked: u64| {

@@ -5,6 +5,7 @@ mod afterglow;
 mod api;
 mod backdrop;
 mod bound;
+mod box_lines;
 mod call;
 mod colour;
 mod culling;

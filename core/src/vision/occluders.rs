@@ -94,6 +94,13 @@ impl<'a> OccluderSet<'a> {
         &self.boxes
     }
 
+    pub fn has_only_opaque_boxes(&self) -> bool {
+        !self.boxes.is_empty()
+            && self.boxes.iter().all(|placed_box| placed_box.surface.transparency == 0.0)
+            && self.bodies.is_empty()
+            && self.volumes.is_empty()
+    }
+
     pub fn has_neighbours(&self) -> bool {
         self.has_neighbours
     }

@@ -14,6 +14,9 @@ const SHADED_SIDE: f64 = 0.5;
 /// Hue shows no finer detail than a grey of this contrast does.
 const MOST_HUE_DETAIL: f64 = 0.3;
 
+/// Below this, four terms of the series give an arctangent to 12 digits.
+const SMALL_ANGLE_RAD: f64 = 0.04;
+
 /// All that stands between a target's size and its visibility.
 #[derive(Clone, Copy)]
 pub struct Conditions {
@@ -77,7 +80,13 @@ impl<'s> Stimulus<'s> {
     /// The side of a square with the solid angle that shows, to the naked eye.
     pub fn side_rad(&self, exposed: f64, magnification: f64) -> f64 {
         let area_m2 = self.target.projected_area(self.toward()) * exposed;
-        2.0 * libm::atan2(area_m2.sqrt() / 2.0, self.distance_m / magnification)
+        let (half_m, distance_m) = (area_m2.sqrt() / 2.0, self.distance_m / magnification);
+        if half_m >= SMALL_ANGLE_RAD * distance_m {
+            return 2.0 * libm::atan2(half_m, distance_m);
+        }
+        let tangent = half_m / distance_m;
+        let square = tangent * tangent;
+        2.0 * tangent * (1.0 - square * (1.0 / 3.0 - square * (1.0 / 5.0 - square * (1.0 / 7.0))))
     }
 
     fn toward(&self) -> Vec3 {
