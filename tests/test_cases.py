@@ -141,7 +141,7 @@ def test_a_loud_sound_does_not_erase_the_background(engine):
     margin = hear(engine, alone, 30).margin[0]
     assert hear(engine, with_faint, 30).margin[0] == pytest.approx(margin, abs=0.1)
     # A little under 20: at 30 dB the threshold in quiet still adds to the background.
-    assert hear(engine, with_faint, 50).margin[0] == pytest.approx(margin - 20, abs=0.5)
+    assert hear(engine, with_faint, 50).margin[0] == pytest.approx(margin - 19.5, abs=0.2)
 
 
 def test_a_dog_whistle_is_outside_hearing(engine):

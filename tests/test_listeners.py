@@ -183,7 +183,9 @@ def test_turning_an_ear_from_the_noise_helps_unless_that_ear_is_deaf(engine):
         return hear(engine, ["speech", 68], [AHEAD, noise_at], **listener).intelligibility[0]
 
     assert 0.1 < index((0, 1, 0)) - index(AHEAD) < 0.35
-    assert index((0, 1, 0), deaf_ear="left") == pytest.approx(index((0, 1, 0)), abs=0.01)
+    # The far ear alone has the head's shadow, but not the release that takes two ears.
+    assert index(AHEAD) < index((0, 1, 0), deaf_ear="left")
+    assert index((0, 1, 0)) - index((0, 1, 0), deaf_ear="left") == pytest.approx(0.12, abs=0.01)
     assert index((0, 1, 0), deaf_ear="right") < index(AHEAD)
 
 

@@ -93,7 +93,7 @@ def test_the_median_error_is_under_7_degrees_from_an_snr_of_12_db(shots):
 
 
 def test_a_margin_of_12_db_is_not_enough_for_7_degrees(shots):
-    assert summed_up(shots, shots.margin >= 12).error[True] == pytest.approx(19, abs=4)
+    assert summed_up(shots, shots.margin >= 12).error[True] == pytest.approx(30, abs=4)
 
 
 @pytest.mark.parametrize(

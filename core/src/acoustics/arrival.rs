@@ -126,6 +126,8 @@ pub struct Reception {
     pub diffuse: Option<Bands>,
     /// The time in which that falls by 60 dB.
     pub decay_time_s: f64,
+    /// What calm air would multiply the arrivals' power by, where wind or weather takes from it.
+    pub calm: Option<Box<Bands>>,
 }
 
 impl Reception {
@@ -141,7 +143,13 @@ impl Reception {
         if let Some(passed) = passed {
             straight.gain = product(&straight.gain, passed);
         }
-        Self { straight, bent: Vec::new(), diffuse: None, decay_time_s: 0.0 }
+        Self { straight, bent: Vec::new(), diffuse: None, decay_time_s: 0.0, calm: None }
+    }
+
+    /// Multiplies the power of all but the diffuse field.
+    pub(super) fn scale_arrivals(&mut self, gain: &Bands) {
+        let all = std::iter::once(&mut self.straight).chain(&mut self.bent);
+        all.for_each(|it| it.gain = product(&it.gain, gain));
     }
 
     pub fn arrivals(&self) -> impl Iterator<Item = &Arrival> {

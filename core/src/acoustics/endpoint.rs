@@ -18,6 +18,8 @@ pub struct Endpoint {
     pub transducer: Transducer,
     pub(super) world: i64,
     pub(super) location: OnceLock<Location>,
+    /// Above the level's surface below it, if there is one.
+    pub(super) height_m: OnceLock<Option<f64>>,
     /// With the bytes that it has been counted as.
     pub(super) ways: Mutex<Option<Box<(Ways, usize)>>>,
     fields: OnceLock<Box<[OnceLock<Arc<DiffuseField>>; TIERS]>>,
@@ -69,8 +71,8 @@ impl Tier {
 
 impl Endpoint {
     pub fn new(transducer: Transducer, world: i64) -> Self {
-        let (location, ways, fields) = Default::default();
-        Self { transducer, world, location, ways, fields }
+        let (location, height_m, ways, fields) = Default::default();
+        Self { transducer, world, location, height_m, ways, fields }
     }
 
     pub(super) fn field(&self, tier: Tier) -> &OnceLock<Arc<DiffuseField>> {

@@ -24,7 +24,7 @@ impl Propagation<'_> {
     pub fn key(&self, world: i64) -> Key {
         let key = Key::named("propagation").key(self.scenes_key());
         let mut key = key.numbers(*self.air_per_m()).numbers([self.air.sound_speed_m_s]);
-        for PlacedBox { id, entity, shape, surface } in self.scenes.boxes.get(world).items() {
+        for PlacedBox { id, entity, shape, surface, .. } in self.scenes.boxes.get(world).items() {
             let ids = [*id, entity.is_some().into(), entity.unwrap_or_default()];
             key = key.bytes(ids.map(i64::to_le_bytes).as_flattened()).numbers(pose(shape));
             key = key.numbers(surface.transmission).numbers([f64::from(surface.is_air())]);
@@ -32,13 +32,17 @@ impl Propagation<'_> {
         key.finish()
     }
 
-    /// Adds all that a route of this length depends on, besides its ends. Only the boxes and volumes
-    /// that it could pass count.
+    /// Adds all that a route of this length depends on, besides its ends, of which the listener's is
+    /// the first. Only the boxes and volumes that it could pass count.
     pub fn add_surroundings(&self, sum: &mut Checksum, world: i64, ends: [Vec3; 2], length_m: f64) {
         let Key(scenes) = self.scenes_key();
         sum.add(scenes.as_chunks().0.iter().map(|&it| f64::from(u32::from_le_bytes(it))));
         sum.add(self.ground.into_iter().flat_map(|it| [it.porosity, it.height_m]));
         sum.add([self.air.sound_speed_m_s, self.air_per_m()[OCTAVES - 1]]);
+        if let Some(refraction) = &self.refraction {
+            let steps = refraction.steps(ends[0] - ends[1]);
+            sum.add([steps, refraction.has_wind().into(), self.ground_height_m]);
+        }
         let reach_m = (length_m + SPARE_REACH_M) / 2.0;
         let (middle, mut near) = ((ends[0] + ends[1]) / 2.0, Vec::new());
         let is_near = |it: &Cuboid| it.bounds().is_within(middle, reach_m);

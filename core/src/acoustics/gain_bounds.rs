@@ -20,7 +20,8 @@ impl Propagation<'_> {
     #[inline]
     pub fn most_direct_gain(&self, distance_m: f64) -> f64 {
         let ground = if self.ground.is_some() { MOST_GROUND_GAIN } else { 1.0 };
-        MOST_ARRIVALS_GAIN * ground * self.air.spreading(distance_m - MOST_SURFACING_M)
+        let weather = self.refraction.as_ref().map_or(1.0, |it| it.most_gain);
+        MOST_ARRIVALS_GAIN * ground * weather * self.air.spreading(distance_m - MOST_SURFACING_M)
     }
 
     /// Beyond this distance nothing arrives with as much as this gain.

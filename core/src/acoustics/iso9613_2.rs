@@ -1,6 +1,6 @@
 //! Barriers, ground and foliage, after ISO 9613-2:1996. Each gives a factor on power.
 //!
-//! The standard's downwind conditions always apply.
+//! The standard is for sound that travels downwind. `refraction.rs` has other conditions.
 
 use fearless_simd::{Level as SimdLevel, dispatch};
 
@@ -40,20 +40,17 @@ pub fn screening(detour_m: f64, spacing_m: f64, sound_speed_m_s: f64) -> Bands {
 }
 
 /// What passes the bends of a taut route. The standard knows two edges; each further one takes
-/// what it would alone, beyond its loss at grazing.
-pub fn route_screening(
-    points: &[Vec3],
-    length_m: f64,
-    over_top: bool,
-    sound_speed_m_s: f64,
-) -> Bands {
+/// what it would alone, beyond its loss at grazing. `bowing` is the share of the downwind
+/// correction that applies.
+pub fn route_screening(points: &[Vec3], length_m: f64, bowing: f64, sound_speed_m_s: f64) -> Bands {
     let [from, first, .., to] = *points else { return [1.0; BANDS] };
     let (near_m, far_m) = ((first - from).norm(), (to - points[points.len() - 2]).norm());
     let direct_m = (to - from).norm();
     let detour_m = (length_m - direct_m).max(1e-12);
     // Equation 18: downwind, sound curves down over a barrier.
     let bow_m = (near_m * far_m * direct_m / (2.0 * detour_m)).sqrt();
-    let weather = if over_top { libm::exp(-bow_m / 2000.0) } else { 1.0 };
+    let weather =
+        if bowing > 0.0 { bowing * libm::exp(-bow_m / 2000.0) + (1.0 - bowing) } else { 1.0 };
     let mut passed =
         screening(detour_m * weather, (length_m - near_m - far_m).max(0.0), sound_speed_m_s);
     if points.len() > 4 {

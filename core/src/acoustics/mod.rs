@@ -2,6 +2,7 @@
 
 mod air;
 mod arrival;
+mod cabin;
 mod coupled_rooms;
 mod cut_plane;
 mod diffuse_field;
@@ -19,6 +20,7 @@ mod paths;
 mod placed_tile;
 mod prepare;
 mod propagation;
+mod refraction;
 mod reverberation;
 pub mod space;
 mod string_pull;
@@ -26,6 +28,7 @@ mod ways;
 
 pub use air::{Air, FASTEST_MACH, ROOM_SOUND_SPEED_M_S};
 pub use arrival::{Reception, Transducer};
+pub use cabin::Cabin;
 pub use directions::{OFF_SURFACE_M, scattered, spread_direction};
 pub use endpoint::Endpoint;
 pub use iso9613_2::screening;

@@ -66,6 +66,8 @@ pub struct PathFinder<'a, 'b> {
     pub enclosure: f64,
     /// The diffuse field over the free field.
     pub reverberance: f64,
+    /// How far sound bows down over a barrier, from 0 in still air to 1 downwind.
+    pub bowing: f64,
 }
 
 fn side_of(points: &[Vec3], line: &Segment) -> Vec3 {
@@ -148,8 +150,8 @@ impl<'a> PathFinder<'a, '_> {
 
         let routes = self.routes(&colliders, &blocked_at);
         let screens = routes.iter().map(|route| {
-            let bent =
-                route_screening(&route.points, route.length_m, is_over_top(route.side), speed_m_s);
+            let bowing = if is_over_top(route.side) { self.bowing } else { 0.0 };
+            let bent = route_screening(&route.points, route.length_m, bowing, speed_m_s);
             product(&bent, &route.passed)
         });
         let screens: Vec<Bands> = screens.collect();

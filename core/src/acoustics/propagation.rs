@@ -7,12 +7,14 @@ use std::sync::{Arc, OnceLock, PoisonError};
 
 use super::air::Air;
 use super::arrival::Reception;
+use super::cabin::Cabin;
 use super::diffuse_field::DiffuseField;
 use super::edges::find_apex;
 use super::endpoint::{Endpoint, Location, Tier, Within};
 use super::interior::PlacedTiles;
 use super::iso9613_2::Ground;
 use super::paths::PathFinder;
+use super::refraction::{Bending, Passage, Refraction};
 use super::reverberation::RoomBlend;
 use super::ways::{GraphAccess, Ways};
 use crate::base::error::Result;
@@ -31,12 +33,17 @@ const OUTDOOR_SEARCH_M: f64 = 96.0;
 /// A way may be this many times as long as the straight line, and this much more.
 const LONGEST_WAY_RATIO: f64 = 3.0;
 const SPARE_DETOUR_M: f64 = 96.0;
+/// An end's height is measured from a surface that is at most this far below it.
+const HIGHEST_M: f64 = 10_000.0;
 
 /// How sound travels during one request. It works out each part when that is first needed.
 pub struct Propagation<'a> {
     pub air: Air,
     air_per_m: OnceLock<Octaves>,
     pub(super) ground: Option<Ground>,
+    pub(super) ground_height_m: f64,
+    pub(super) refraction: Option<Refraction>,
+    has_cabins: bool,
     pub(super) scenes: &'a PlacedScenes,
     pub(super) scenes_key: OnceLock<Key>,
     tiles: PlacedTiles<'a>,
@@ -64,6 +71,9 @@ impl<'a> Propagation<'a> {
             air: Air::new(environment)?,
             air_per_m: OnceLock::new(),
             ground: environment.ground.map(|porosity| Ground { porosity, height_m }),
+            ground_height_m: height_m,
+            refraction: Refraction::of(frame, environment),
+            has_cabins: environment.boxes.iter().any(|it| it.cabin),
             scenes,
             scenes_key: OnceLock::new(),
             tiles: PlacedTiles::new(scenes),
@@ -217,9 +227,39 @@ impl<'a> Propagation<'a> {
     /// Whether there is nothing but air in a world, so that all sound comes straight.
     pub fn is_free(&self, world: i64) -> bool {
         self.ground.is_none()
+            && self.refraction.is_none()
             && !self.scenes.has_triangles()
             && self.scenes.boxes.get(world).items().is_empty()
             && self.scenes.volumes.get(world).items().is_empty()
+    }
+
+    /// Whether the request gives wind or weather that bends sound.
+    pub fn refracts(&self) -> bool {
+        self.refraction.is_some()
+    }
+
+    /// The one that a listener with this `body` rides in.
+    #[inline]
+    pub fn cabin(&self, world: i64, body: Option<i64>, ears: Vec3) -> Option<Cabin<'a>> {
+        self.has_cabins.then(|| Cabin::of(self.scenes, world, body, ears))?
+    }
+
+    /// Above the flat ground where the caller gives one, and otherwise above the level.
+    fn height_m(&self, end: &Endpoint) -> f64 {
+        let point = self.location(end).point;
+        let cast = || Some(self.scenes.colliders(None).cast(point, -Vec3::z(), HIGHEST_M)?.1);
+        let above_level_m = self.ground.is_none().then(|| *end.height_m.get_or_init(cast));
+        above_level_m.flatten().unwrap_or(point.z - self.ground_height_m)
+    }
+
+    fn bending(&self, source: &Endpoint, listener: &Endpoint, outdoors: f64) -> Option<Bending> {
+        let refraction = self.refraction.as_ref().filter(|_| outdoors > 0.0)?;
+        Some(refraction.bending(&Passage {
+            span: listener.transducer.position - source.transducer.position,
+            heights_m: [source, listener].map(|end| self.height_m(end)),
+            outdoors,
+            sound_speed_m_s: self.air.sound_speed_m_s,
+        }))
     }
 
     /// All that reaches `listener` from `source`.  `walls` is a buffer.
@@ -250,6 +290,10 @@ impl<'a> Propagation<'a> {
         let reverberance =
             diffuse.as_ref().map_or(0.0, |it| it[BAND_OF_2_KHZ]) / self.air.spreading(distance_m);
         let [from, to] = [listener, source].map(|it| self.location(it));
+        let cabin =
+            self.cabin(listener.world, listener.transducer.entity, listener.transducer.position);
+        let is_aboard = cabin.is_some_and(|it| it.holds(source.transducer.position));
+        let bending = self.bending(source, listener, if is_aboard { 0.0 } else { 1.0 - enclosure });
         let finder = PathFinder {
             air: &self.air,
             ground: self.ground,
@@ -264,9 +308,19 @@ impl<'a> Propagation<'a> {
             },
             enclosure,
             reverberance,
+            bowing: bending.as_ref().map_or(1.0, |it| it.bowing),
         };
         let (straight, bent) = finder.arrivals(walls);
-        Reception { straight, bent, diffuse, decay_time_s }
+        let mut reception = Reception { straight, bent, diffuse, decay_time_s, calm: None };
+        if let Some(Bending { gain, calm, .. }) = bending {
+            reception.scale_arrivals(&gain);
+            reception.calm = calm;
+        }
+        if let Some(passed) = cabin.filter(|_| !is_aboard).map(|it| it.transmission()) {
+            reception.scale_arrivals(passed);
+            reception.diffuse = reception.diffuse.map(|power| product(&power, passed));
+        }
+        reception
     }
 
     /// What the boxes that hold either end pass of the diffuse field outside them.

@@ -10,12 +10,12 @@ use super::rays::{measure_enclosure, trace_rays};
 use super::render::Ears;
 use super::setting::Setting;
 use super::shoebox::Shoebox;
-use crate::acoustics::{Air, Propagation, Transducer};
+use crate::acoustics::{Air, Cabin, Propagation, Transducer};
 use crate::base::error::Result;
 use crate::base::limits::check_limit;
 use crate::base::reflect::Record;
 use crate::context::Context;
-use crate::math::bands::{OCTAVE_OF_1_KHZ, OCTAVES};
+use crate::math::bands::{OCTAVE_OF_1_KHZ, OCTAVES, octaves_of};
 
 /// Limen's own.
 const DEFAULT_RAYS: u32 = 4000;
@@ -82,7 +82,7 @@ pub fn auralize(request: &AuralizeRequest, context: &Context) -> Result<Auralize
         setting.weaken(&mut pulses);
         Ok(pulses)
     };
-    let echogram = match request.method {
+    let mut echogram = match request.method {
         AuralizeMethod::Image => {
             Echogram { pulses: mirrored(request.order as u32)?, diffuse: Vec::new() }
         }
@@ -98,6 +98,12 @@ pub fn auralize(request: &AuralizeRequest, context: &Context) -> Result<Auralize
             path_echogram(&setting, &propagation, listener.world, &eyring)
         }
     };
+    // The paths have passed through the listener's cabin already.
+    let cabin = Cabin::of(&scenes, listener.world, listener.body, setting.listener.position)
+        .filter(|it| request.method != AuralizeMethod::Paths && !it.holds(setting.source.position));
+    if let Some(cabin) = cabin {
+        echogram.muffle(&octaves_of(cabin.transmission()));
+    }
 
     let response = ears.render(&echogram, &setting);
     let audio = play(request, &setting, &ears, &echogram, &response, &dry)?;

@@ -1,7 +1,7 @@
 //! A response before it is turned into samples.
 
 use crate::geometry::Vec3;
-use crate::math::bands::Octaves;
+use crate::math::bands::{Octaves, product};
 use crate::math::graph::AdjacencyLists;
 use crate::runtime::cancellation::stop_if_cancelled;
 
@@ -24,6 +24,15 @@ pub struct Echogram {
     pub pulses: Vec<Pulse>,
     /// The energy that comes from all round, in each `BIN_S` since emission.
     pub diffuse: Vec<Octaves>,
+}
+
+impl Echogram {
+    /// Behind a wall that passes these shares of the power.
+    pub fn muffle(&mut self, passed: &Octaves) {
+        let pressures = passed.map(f64::sqrt);
+        self.pulses.iter_mut().for_each(|it| it.gains = product(&it.gains, &pressures));
+        self.diffuse.iter_mut().for_each(|it| *it = product(it, passed));
+    }
 }
 
 /// A stable sort. Pulses are large and many, so their numbers are dealt into bins by distance and

@@ -111,7 +111,7 @@ pub fn each_heard<R: Send>(
             }
         });
         if !mixture.parts().is_empty() {
-            mixture.judge(&soundscape, &listener, None);
+            mixture.judge(&listener, None);
         }
         let mut judged = 0;
         for (source, origin) in near {
@@ -121,7 +121,7 @@ pub fn each_heard<R: Send>(
                 judged += 1;
             } else if request.explain {
                 let incoming = soundscape.route(source, origin, &listener, loss(source), Thoroughness::ALL, walls);
-                rows.push(row(&Heard::out_of_range(source, &incoming, &soundscape, &listener)));
+                rows.push(row(&Heard::out_of_range(source, &incoming, &listener)));
             }
         }
     })

@@ -44,8 +44,8 @@ impl Audience {
         Self(kinds)
     }
 
-    /// None who could hear this `power` is further away. It is the greatest of a figure for each
-    /// listener, so it does not matter how they are split.
+    /// The furthest of them is no further away, unless this `power` has faded for it by then. It is the
+    /// greatest of a figure for each listener, so it does not matter how they are split.
     pub(super) fn reach_m(&self, from: Vec3, power: f64) -> f64 {
         let reach_m = |(&[range, faintest], Bounds { low, high }): (&[i32; 2], &Bounds)| {
             let furthest_m = 3f64.sqrt() * (low - from).amax().max((high - from).amax());

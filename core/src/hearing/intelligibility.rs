@@ -2,8 +2,8 @@
 
 use std::sync::LazyLock;
 
-use crate::hearing::ear::{BINAURAL_ADVANTAGE_DB, Sensitivity, frontal_gain};
-use crate::math::bands::{Bands, level_db, power};
+use crate::hearing::ear::{BINAURAL_ADVANTAGE_DB, Release, Sensitivity, frontal_gain};
+use crate::math::bands::{Bands, level_db, power, product};
 use crate::math::table::{number, table};
 
 const BAND_OF_160_HZ: usize = 9;
@@ -38,20 +38,28 @@ static TABLE: LazyLock<[SpeechBand; SPEECH_BANDS]> = LazyLock::new(|| {
     })
 });
 
-/// From the power of speech and of all else at the two cochleas. Each band takes the better ear.
-pub fn intelligibility(sensitivity: &Sensitivity, speech: &[Bands; 2], noise: &[Bands; 2]) -> f64 {
-    let [left, right] = [0, 1].map(|ear| audibilities(sensitivity, &speech[ear], &noise[ear]));
+/// From the power of speech and of all else at the two cochleas. Each band takes the better ear,
+/// with as much of the noise as the `release` leaves.
+pub fn intelligibility(
+    sensitivity: &Sensitivity,
+    speech: &[Bands; 2],
+    noise: &[Bands; 2],
+    release: &Release,
+) -> f64 {
+    let shares = release.in_bands();
+    let [left, right] =
+        [0, 1].map(|ear| audibilities(sensitivity, &speech[ear], &product(&noise[ear], &shares)));
     let shares = TABLE.iter().enumerate().map(|(n, band)| band.importance * left[n].max(right[n]));
     shares.sum::<f64>().min(1.0)
 }
 
 /// The share of each band's speech cues that one ear can use.
 fn audibilities(sensitivity: &Sensitivity, speech: &Bands, noise: &Bands) -> [f64; SPEECH_BANDS] {
-    let gain = power(sensitivity.gain_db);
     let mut spread = [0.0; SPEECH_BANDS];
     std::array::from_fn(|n| {
         let band = &TABLE[n];
-        let [speech, noise] = [speech, noise].map(|it| it[band.index] * band.to_field * gain);
+        let [speech, noise] =
+            [speech, noise].map(|it| it[band.index] * band.to_field * sensitivity.gain);
         let (speech_db, noise_db) = (level_db(speech), level_db(noise));
         // Speech masks itself from 24 dB below, and each band masks those above it.
         let masker_db = noise_db.max(speech_db - 24.0);

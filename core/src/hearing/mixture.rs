@@ -79,12 +79,12 @@ impl<'a> Mixture<'a> {
 
     /// Judges each sound against the others, and like sounds together. `now_s` is the time on the
     /// caller's clock, where there is one.
-    pub fn judge(&mut self, soundscape: &Soundscape, listener: &Listener, now_s: Option<f64>) {
+    pub fn judge(&mut self, listener: &Listener, now_s: Option<f64>) {
         (self.now_s, self.thorough) = (now_s, OnceCell::new());
         let wanted = |index: usize| !only_masks(&self.parts[index], &self.incoming[index]);
         self.detector.judge_some(
             &listener.sensitivity,
-            &soundscape.ambient,
+            &listener.ambient,
             &self.incoming,
             now_s,
             wanted,
@@ -107,7 +107,7 @@ impl<'a> Mixture<'a> {
         let (part, incoming) = (self.parts[index], &self.incoming[index]);
         let judge_all = || {
             let mut detector = Box::<Detector>::default();
-            detector.judge(&listener.sensitivity, &soundscape.ambient, &self.incoming, self.now_s);
+            detector.judge(&listener.sensitivity, &listener.ambient, &self.incoming, self.now_s);
             detector
         };
         let detector = match explain && only_masks(&part, incoming) {
@@ -149,7 +149,7 @@ impl<'a> Mixture<'a> {
             false if own => (HearingReason::OwnSound, None),
             false => {
                 let open = soundscape.in_the_open(part.source, part.origin, listener);
-                self.why_unheard((detector, index), incoming, &open, listener)
+                self.why_unheard((detector, index), incoming, &open, soundscape, listener)
             }
         };
         let (noise, judge) = (verdict.noise(), Some((detector, index)));
@@ -171,14 +171,23 @@ impl<'a> Mixture<'a> {
         (detector, index): (&Detector, usize),
         incoming: &Incoming,
         in_the_open: &Incoming,
-        Listener { sensitivity, .. }: &Listener,
+        soundscape: &Soundscape,
+        Listener { sensitivity, ambient, .. }: &Listener,
     ) -> (HearingReason, Option<i64>) {
         let is_outside = |tone| Tone { power: 1.0, ..tone }.bands() == [0.0; BANDS];
         if in_the_open.tone.is_some_and(is_outside) {
             return (HearingReason::OutsideHearing, None);
         }
+        // A route may be kept from a tick that had wind.
+        let calm = incoming.in_calm_air().filter(|_| soundscape.propagation.refracts());
+        if calm.is_some_and(|it| detector.would_hear(sensitivity, index, &it, None)) {
+            return (HearingReason::Refracted, None);
+        }
+        // Without a cabin in the way, the background would be louder too.
+        let shut_out = (**ambient != soundscape.ambient)
+            .then(|| std::array::from_fn(|n| soundscape.ambient[n] - ambient[n]));
         let is_hindered = (0..BANDS).any(|n| in_the_open.field[n] > HINDERED * incoming.field[n]);
-        if is_hindered && detector.would_hear(sensitivity, index, in_the_open) {
+        if is_hindered && detector.would_hear(sensitivity, index, in_the_open, shut_out.as_ref()) {
             return (HearingReason::Muffled, None);
         }
         match detector.hindrance(sensitivity, index) {
@@ -195,14 +204,13 @@ impl<'a> Heard<'a> {
     pub fn out_of_range(
         source: &'a Source,
         incoming: &'a Incoming,
-        soundscape: &'a Soundscape,
         listener: &'a Listener,
     ) -> Self {
         Self {
             listener,
             sound: &source.sound,
             incoming,
-            noise: &soundscape.ambient,
+            noise: &listener.ambient,
             margin_db: SILENCE_DB,
             reason: HearingReason::OutOfRange,
             masker: None,

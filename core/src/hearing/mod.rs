@@ -25,6 +25,7 @@ pub use earshot::{Audience, Earshot};
 pub use kept_ears::KeptEars;
 pub use masking::{LOOKAHEAD_S, Span};
 pub use mixture::{Heard, Mixture, Part};
+pub use prominence::Ceiling;
 pub use sound_table::{FiniteSound, SoundKey, SoundTable};
 pub use soundscape::{Listener, Soundscape};
 pub use source::{Source, check_sound_count, sources_of};

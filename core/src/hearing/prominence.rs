@@ -4,7 +4,9 @@
 
 use std::sync::LazyLock;
 
-use super::ear::{best_gain, diffuse_gain, frontal_gain, normal_band_floor, worth_of_bands};
+use super::ear::{
+    Release, best_gain, diffuse_gain, frontal_gain, normal_band_floor, worth_of_bands,
+};
 use crate::math::bands::{BANDS, Bands, power, product};
 use crate::world::Agent;
 
@@ -17,7 +19,22 @@ const TONE_GAIN: f64 = 2.5;
 const BEST_LOSS_DB: f64 = -30.0;
 
 /// For each band, what a unit of power in the field is worth against one background.
-pub struct Prominence(Bands);
+pub struct Prominence {
+    direct: Bands,
+    /// Two ears cannot tell diffuse sound from the background, so it is worth less.
+    diffuse: Bands,
+}
+
+/// The prominence of a sound if it all came from one direction, and if it were all diffuse.
+#[derive(Clone, Copy)]
+pub struct Ceiling {
+    pub direct: f64,
+    pub diffuse: f64,
+}
+
+impl Ceiling {
+    pub const UNBOUNDED: Self = Self { direct: f64::INFINITY, diffuse: f64::INFINITY };
+}
 
 /// The share of its worth that band `n` and the one below it each have from the other, where that is
 /// heard much better. Below 100 Hz a filter spans many bands, and above 10 kHz the threshold rises
@@ -26,20 +43,37 @@ fn spill(n: usize) -> f64 {
     if (8..=27).contains(&n) { 0.2 } else { 0.5 }
 }
 
+/// `band_floor` is the noise inside the ear, as a sound field.
+fn weights(ambient: &Bands, band_floor: &Bands) -> Bands {
+    static BEST: LazyLock<Bands> = LazyLock::new(|| product(&best_gain(), &worth_of_bands()));
+    let (best, diffuse, frontal) = (&*BEST, diffuse_gain(), frontal_gain());
+    let noise = |n: usize| diffuse[n] * ambient[n] + frontal[n] * band_floor[n];
+    let mut weights: Bands = std::array::from_fn(|n| LEAKAGE * best[n] / noise(n));
+    for n in 1..BANDS {
+        weights[n] = weights[n].max(spill(n) * weights[n - 1]);
+    }
+    for n in (1..BANDS).rev() {
+        weights[n - 1] = weights[n - 1].max(spill(n) * weights[n]);
+    }
+    weights
+}
+
+/// Bands add as independent channels.
+#[inline]
+fn combined(field: &Bands, weights: &Bands, is_tone: bool) -> f64 {
+    let ratios = product(field, weights);
+    let squares: f64 = (0..BANDS).map(|n| ratios[n] * ratios[n]).sum();
+    squares.sqrt() * if is_tone { TONE_GAIN } else { 1.0 }
+}
+
 impl Prominence {
     /// `band_floor` is the noise inside the ear, as a sound field.
     pub fn new(ambient: &Bands, band_floor: &Bands) -> Self {
-        static BEST: LazyLock<Bands> = LazyLock::new(|| product(&best_gain(), &worth_of_bands()));
-        let (best, diffuse, frontal) = (&*BEST, diffuse_gain(), frontal_gain());
-        let noise = |n: usize| diffuse[n] * ambient[n] + frontal[n] * band_floor[n];
-        let mut weights: Bands = std::array::from_fn(|n| LEAKAGE * best[n] / noise(n));
-        for n in 1..BANDS {
-            weights[n] = weights[n].max(spill(n) * weights[n - 1]);
+        static RELEASE: LazyLock<Bands> = LazyLock::new(Release::best_in_diffuse_noise);
+        Self {
+            direct: weights(&product(ambient, &RELEASE), band_floor),
+            diffuse: weights(ambient, band_floor),
         }
-        for n in (1..BANDS).rev() {
-            weights[n - 1] = weights[n - 1].max(spill(n) * weights[n]);
-        }
-        Self(weights)
     }
 
     /// For a listener with normal hearing.
@@ -48,11 +82,20 @@ impl Prominence {
     }
 
     /// At least the power of a sound relative to its threshold, with nothing else to mask it.
+    /// `scattered` is the share of each band that is diffuse.
     #[inline]
-    pub fn of(&self, field: &Bands, is_tone: bool) -> f64 {
-        let ratios = product(field, &self.0);
-        let squares: f64 = (0..BANDS).map(|n| ratios[n] * ratios[n]).sum();
-        squares.sqrt() * if is_tone { TONE_GAIN } else { 1.0 }
+    pub fn of(&self, field: &Bands, scattered: Option<&Bands>, is_tone: bool) -> f64 {
+        let Self { direct, diffuse } = self;
+        let Some(shares) = scattered else { return combined(field, direct, is_tone) };
+        let weights = std::array::from_fn(|n| direct[n] + (diffuse[n] - direct[n]) * shares[n]);
+        combined(field, &weights, is_tone)
+    }
+
+    /// For `share` of the power in `field`.
+    pub fn ceiling(&self, field: &Bands, share: f64, is_tone: bool) -> Ceiling {
+        let [direct, diffuse] =
+            [&self.direct, &self.diffuse].map(|weights| share * combined(field, weights, is_tone));
+        Ceiling { direct, diffuse }
     }
 }
 
@@ -109,11 +152,14 @@ mod tests {
                 .then(|| Tone { hz: 30.0 * libm::exp2(random.random_range(0.0..9.0)), power: 1.0 });
             let field =
                 tone.map_or_else(|| spectrum(&mut random, 0.0, n % 2 == 0), |it| it.bands());
+            let scattered =
+                (n % 7 < 2).then(|| [random.random_range(0.0..2.0_f64).min(1.0); BANDS]);
             // Near where sounds are noticed.
-            let gain = 10.0 / own.of(&field, tone.is_some());
+            let gain = 10.0 / own.of(&field, scattered.as_ref(), tone.is_some());
             let incoming = Incoming {
                 field: field.map(|it| it * gain),
-                scattered: None,
+                scattered,
+                calm: None,
                 tone: tone.map(|it| Tone { power: gain, ..it }),
                 direction: Vec3::from_fn(|_, _| random.random_range(-1.0..1.0)).normalize(),
                 span: None,
@@ -121,9 +167,25 @@ mod tests {
                 delay_s: 0.0,
                 doppler: 1.0,
             };
-            let normal = Prominence::normal(&ambient).of(&incoming.field, tone.is_some());
+            let normal = Prominence::normal(&ambient).of(
+                &incoming.field,
+                scattered.as_ref(),
+                tone.is_some(),
+            );
             assert!(level_db(normal * keenness(&agent)) >= 9.99, "{n}");
-            detector.judge(&sensitivity, &ambient, &[incoming], None);
+            // A masker makes the noise more coherent, which must not help by more than it hinders.
+            let masker = Incoming {
+                field: ambient.map(|it| it * power(f64::from(n as u8 % 16) - 10.0)),
+                scattered: None,
+                calm: None,
+                tone: None,
+                direction: Vec3::from_fn(|_, _| random.random_range(-1.0..1.0)).normalize(),
+                ..incoming
+            };
+            let sounds = [incoming, masker];
+            detector.judge(&sensitivity, &ambient, &sounds, None);
+            assert!(detector.verdicts[0].margin_db() <= 10.0, "{n}");
+            detector.judge(&sensitivity, &ambient, &sounds[..1], None);
             excesses_db.push((10.0 - detector.verdicts[0].margin_db(), n));
         }
         excesses_db.sort_by(|a, b| a.0.total_cmp(&b.0));

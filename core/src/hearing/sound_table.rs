@@ -133,9 +133,12 @@ impl FiniteSound {
     /// The time after its end in which it surely passes a listener, unless that cannot hear it.
     fn linger_for_s(&self, listener: &Earshot, from: Vec3, speed_m_s: f64) -> f64 {
         let distance_m = (from - listener.position).norm();
-        let could_hear = distance_m <= listener.range_m
-            && self.power >= listener.faintest * distance_m * distance_m;
-        if could_hear { DETOUR * distance_m / speed_m_s + AFTERMATH_S } else { 0.0 }
+        let faded_m = (self.power / listener.faintest).sqrt();
+        let linger_s = DETOUR * distance_m.min(faded_m) / speed_m_s + AFTERMATH_S;
+        // Wind or hard ground can carry it beyond where it would have faded, but only straight, and
+        // then the time for a detour is enough.
+        let could_hear = distance_m <= listener.range_m.min(linger_s * speed_m_s);
+        if could_hear { linger_s } else { 0.0 }
     }
 
     pub fn is_kept_at(&self, time_s: f64) -> bool {

@@ -1,12 +1,13 @@
 //! Brings a sound to a listener's head.
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::sync::Arc;
 
 use super::detection::Incoming;
 use super::kept_ears::KeptEars;
 use super::masking::{Span, integrated_share};
-use super::prominence::Prominence;
+use super::prominence::{Ceiling, Prominence};
 use super::source::Source;
 use crate::acoustics::{
     Air, Endpoint, Propagation, Reception, Thoroughness, Transducer, screening,
@@ -39,15 +40,17 @@ pub struct Listener<'a> {
     pub endpoint: Option<Endpoint>,
     /// One over the power of the background and of the noise inside the ear.
     pub(super) per_background: Bands,
-    ambient: &'a Bands,
+    /// The background noise at the head, which a cabin muffles.
+    pub(super) ambient: Cow<'a, Bands>,
     prominence: OnceCell<Prominence>,
 }
 
 impl Listener<'_> {
     /// See [`Prominence::of`].
     pub fn prominence(&self, incoming: &Incoming) -> f64 {
-        let own = || Prominence::new(self.ambient, &self.sensitivity.band_floor);
-        self.prominence.get_or_init(own).of(&incoming.integrated_field(), incoming.tone.is_some())
+        let own = || Prominence::new(&self.ambient, &self.sensitivity.band_floor);
+        let (field, scattered) = (incoming.integrated_field(), incoming.scattered.as_ref());
+        self.prominence.get_or_init(own).of(&field, scattered, incoming.tone.is_some())
     }
 }
 
@@ -59,16 +62,16 @@ impl<'a> Soundscape<'a> {
     }
 
     /// The most prominence that a sound can have for a normal listener, where its gain is 1.
-    pub fn ceiling(&self, Source { emission, .. }: &Source) -> f64 {
+    pub fn ceiling(&self, Source { emission, .. }: &Source) -> Ceiling {
         let share = emission.duration_s.map_or(1.0, integrated_share);
-        share * self.prominence.of(&emission.power, emission.tone.is_some())
+        self.prominence.ceiling(&emission.power, share, emission.tone.is_some())
     }
 
     /// The share of that which is left after a detour round an edge.
     pub fn share_after(&self, detour_m: f64, Source { emission, .. }: &Source) -> f64 {
         let left = product(&emission.power, &screening(detour_m, 0.0, self.air().sound_speed_m_s));
-        self.prominence.of(&left, false)
-            / self.prominence.of(&emission.power, false).max(f64::MIN_POSITIVE)
+        self.prominence.of(&left, None, false)
+            / self.prominence.of(&emission.power, None, false).max(f64::MIN_POSITIVE)
     }
 
     pub fn air(&self) -> &Air {
@@ -80,17 +83,22 @@ impl<'a> Soundscape<'a> {
         let sensitivity =
             self.ears.as_ref().map_or_else(|| Arc::new(Sensitivity::of(agent)), |it| it.of(agent));
         let is_free = self.propagation.is_free(agent.world);
+        let ambient = match self.propagation.cabin(agent.world, agent.body, transducer.position) {
+            Some(cabin) => Cow::Owned(product(&self.ambient, cabin.transmission())),
+            None => Cow::Borrowed(&self.ambient),
+        };
+        let background: &Bands = &ambient;
         Listener {
             agent,
             head,
             sound_speed_m_s: self.air().sound_speed_m_s,
             endpoint: (!is_free).then(|| Endpoint::new(transducer.clone(), agent.world)),
             per_background: std::array::from_fn(|n| {
-                (self.ambient[n] + sensitivity.band_floor[n]).recip()
+                (background[n] + sensitivity.band_floor[n]).recip()
             }),
             transducer,
             sensitivity,
-            ambient: &self.ambient,
+            ambient,
             prominence: OnceCell::new(),
         }
     }
@@ -133,11 +141,13 @@ impl<'a> Soundscape<'a> {
             .directivity
             .as_ref()
             .map(|it| it.gain((ends[0] - ends[1]).try_normalize(0.0).unwrap_or_default()));
+        let cabin = self.propagation.cabin(agent.world, agent.body, ends[0]);
         let numbers = [
             &emission.power[..],
             &self.ambient,
             facing.as_ref().map_or(&[], |it| it),
             loss_db.map_or(&[], |it| it),
+            cabin.map_or(&[], |it| it.transmission()),
         ];
         let others = [
             emission.tone.map_or(0.0, |it| it.hz),
@@ -194,8 +204,15 @@ fn incoming(source: &Source, listener: &Listener, reception: &Reception) -> Inco
             ring_s: Span::ring_s(reverberant, reception.decay_time_s),
         }
     });
+    // The diffuse field is not bent.
+    let calm = reception.calm.as_deref().map(|calm| {
+        let diffuse = reception.diffuse.unwrap_or_default();
+        let share = |n: usize| diffuse[n] / gain[n].max(f64::MIN_POSITIVE);
+        Box::new(std::array::from_fn(|n| calm[n] + (1.0 - calm[n]) * share(n)))
+    });
     Incoming {
         field,
+        calm,
         scattered,
         tone,
         direction: listener.head.local(arrival.direction),

@@ -1,7 +1,8 @@
 //! The boxes and volumes of one request, in metres and the core's axes.
 
+use crate::base::error::{Result, Within, invalid};
 use crate::geometry::{Cuboid, Segment};
-use crate::world::{Shape, Surface};
+use crate::world::{Obstacle, Shape, Surface};
 
 /// Hits this close are one face, met at an edge or modelled twice. Limen's own.
 pub const SAME_FACE_M: f64 = 0.001;
@@ -10,8 +11,19 @@ pub const SAME_FACE_M: f64 = 0.001;
 pub struct PlacedBox {
     pub id: i64,
     pub entity: Option<i64>,
+    /// Whether it muffles sound for the agents whose body is `entity`.
+    pub is_cabin: bool,
     pub shape: Cuboid,
     pub surface: Surface,
+}
+
+/// Refuses a cabin that belongs to no entity.
+pub(super) fn check_cabins(boxes: &[Obstacle]) -> Result<()> {
+    let Some(row) = boxes.iter().position(|it| it.cabin && it.entity.is_none()) else {
+        return Ok(());
+    };
+    let problem = invalid("needs `entity`, which is the `body` of the agents that ride in it");
+    Err(problem).within("cabin").within_row("environment.boxes", row)
 }
 
 /// A volume that dims.

@@ -6,7 +6,7 @@ use super::api::PlacedScene;
 use super::cache::SceneCache;
 use super::instance::Instance;
 use super::key::Key;
-use super::movables::{PlacedBox, PlacedVolume, SAME_FACE_M};
+use super::movables::{PlacedBox, PlacedVolume, SAME_FACE_M, check_cabins};
 use crate::base::error::Result;
 use crate::base::limits::Limits;
 use crate::base::validate::sorted_by_unique;
@@ -71,6 +71,7 @@ impl PlacedScenes {
             let size = size.map_or(Vec3::repeat(1.0), |size| frame.size_in(size));
             Cuboid::new(frame.vector_in(center), frame.axes_in(forward, up), size)
         };
+        check_cabins(&environment.boxes)?;
         let mut boxes = Vec::with_capacity(environment.boxes.len());
         for it in
             sorted_by_unique(&environment.boxes, "environment.boxes", "id", |it| (it.world, it.id))?
@@ -78,7 +79,13 @@ impl PlacedScenes {
             let shape = cuboid(it.center, it.size, it.forward, it.up);
             boxes.push((
                 it.world,
-                PlacedBox { id: it.id, entity: it.entity, shape, surface: it.material.surface()? },
+                PlacedBox {
+                    id: it.id,
+                    entity: it.entity,
+                    is_cabin: it.cabin,
+                    shape,
+                    surface: it.material.surface()?,
+                },
             ));
         }
         let volumes = sorted_by_unique(&environment.volumes, "environment.volumes", "id", |it| {

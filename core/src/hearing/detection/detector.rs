@@ -5,15 +5,16 @@ use std::ops::RangeInclusive;
 
 use fearless_simd::{Level as SimdLevel, Simd, dispatch};
 
-use super::excited::{Excited, Incoming, add_ears, excite_sound};
+use super::excited::{
+    Excited, Incoming, add_ears, diffuse_at_cochleas, excite_diffuse, excite_sound,
+};
 use super::masker_tree::{MaskerTree, Piece};
 use crate::hearing::ear::{
-    Excitation, FILTERS, FilterBank, Patterns, Sensitivity, diffuse_gain, excite, frontal_gain,
-    loudness_sones,
+    Binaural, FILTERS, FilterBank, Patterns, Release, Sensitivity, frontal_gain, loudness_sones,
 };
 use crate::hearing::intelligibility::intelligibility;
 use crate::hearing::masking::{Moment, Overlaps, Span, Summand};
-use crate::math::bands::{Bands, level_db, power, product};
+use crate::math::bands::{Bands, level_db};
 
 /// Up to this many sounds are quicker to go through than to put in a tree.
 const FEW_SOUNDS: usize = 64;
@@ -27,13 +28,15 @@ pub struct Verdict {
     detectability: f64,
     moment: Option<Moment>,
     noise: Bands,
+    /// That of the sound alone, even where it stands for a stream.
+    release: Release,
     /// Among the detector's streams, where it stands for one.
     stream: Option<usize>,
 }
 
 impl Verdict {
     fn new(detectability: f64, moment: Option<Moment>, noise: Bands) -> Self {
-        Self { detectability, moment, noise, stream: None }
+        Self { detectability, moment, noise, release: Release::NONE, stream: None }
     }
 
     pub fn is_audible(&self) -> bool {
@@ -53,6 +56,14 @@ impl Verdict {
     pub fn noise(&self) -> &Bands {
         &self.noise
     }
+}
+
+/// The signal's power relative to its masked threshold, and the release that this includes.
+fn detect(sensitivity: &Sensitivity, signal: &Binaural, noise: &Binaural) -> (f64, Release) {
+    dispatch!(SimdLevel::new(), simd => {
+        let release = Release::of(simd, signal, noise);
+        (sensitivity.detectability(simd, signal, noise, &release), release)
+    })
 }
 
 /// What keeps a sound from being heard.
@@ -76,7 +87,7 @@ pub struct Detector {
     overlaps: Overlaps<Excited>,
     pub verdicts: Vec<Verdict>,
     /// For each sound that stands for a stream, the excitation by that and by all else.
-    streams: Vec<[[Excitation; 2]; 2]>,
+    streams: Vec<[Binaural; 2]>,
     index: MaskerIndex,
 }
 
@@ -119,14 +130,23 @@ impl Detector {
         spans.extend(incoming.iter().map(|sound| sound.span));
         verdicts.clear();
         verdicts.resize(incoming.len(), Verdict::new(-1.0, None, *ambient));
-        overlaps.each_moment(now_s, spans, excited, &excited[incoming.len()], &wanted, |moment, noise| {
-            let signal = &excited[moment.sound].ears;
-            let detectability =
-                dispatch!(SimdLevel::new(), _simd => sensitivity.detectability(signal, &noise.ears));
-            if detectability > verdicts[moment.sound].detectability {
-                verdicts[moment.sound] = Verdict::new(detectability, Some(moment), noise.field);
-            }
-        });
+        overlaps.each_moment(
+            now_s,
+            spans,
+            excited,
+            &excited[incoming.len()],
+            &wanted,
+            |moment, noise| {
+                let signal = &excited[moment.sound].binaural;
+                let (detectability, release) = detect(sensitivity, signal, &noise.binaural);
+                if detectability > verdicts[moment.sound].detectability {
+                    verdicts[moment.sound] = Verdict {
+                        release,
+                        ..Verdict::new(detectability, Some(moment), noise.field)
+                    };
+                }
+            },
+        );
     }
 
     /// Tunes the filters to the total, and fills `excited`.
@@ -138,8 +158,7 @@ impl Detector {
         ambient: &Bands,
         incoming: &[Incoming],
     ) {
-        let mut diffuse = [product(ambient, diffuse_gain()); 2];
-        sensitivity.admit(&mut diffuse);
+        let diffuse = diffuse_at_cochleas(sensitivity, ambient);
         let mut totals = diffuse;
         self.cochleas.clear();
         for sound in incoming {
@@ -154,9 +173,8 @@ impl Detector {
         for (sound, powers) in incoming.iter().zip(&self.cochleas) {
             self.excited.push(excite_sound(simd, &self.banks, sensitivity, sound, powers));
         }
-        let ears = excite(simd, &self.banks, &diffuse);
+        self.excited.push(excite_diffuse(simd, &self.banks, ambient, &diffuse));
         self.cochleas.push(diffuse);
-        self.excited.push(Excited { ears, field: *ambient });
     }
 
     /// Judges a sound that does not mask the others, and gives the number that it has until the next.
@@ -167,8 +185,9 @@ impl Detector {
         self.verdicts.truncate(index);
         self.verdicts.resize(index + 1, Verdict::new(0.0, moment, [0.0; _]));
         let noise = self.noise(index);
-        let detectability = sensitivity.detectability(&excited.ears, &noise.ears);
-        self.verdicts[index] = Verdict::new(detectability, moment, noise.field);
+        let (detectability, release) = detect(sensitivity, &excited.binaural, &noise.binaural);
+        self.verdicts[index] =
+            Verdict { release, ..Verdict::new(detectability, moment, noise.field) };
         self.cochleas.splice(index.., [cochleas]);
         self.excited.splice(index.., [excited]);
         index
@@ -187,13 +206,12 @@ impl Detector {
         let (mut from_s, mut to_s) = (f64::NEG_INFINITY, f64::INFINITY);
         let Some(moment) = self.verdicts[sound].moment else { return from_s..=to_s };
         let (mut signal, mut noise) =
-            (self.excited[sound].ears, self.excited[self.spans.len()].clone());
+            (self.excited[sound].binaural.clone(), self.excited[self.spans.len()].clone());
         let mut is_alone = true;
         dispatch!(SimdLevel::new(), _simd => for &other in maskers {
             if is_like(other) {
                 let share = moment.share_left_of(self.spans[other]) as f32;
-                let more = self.excited[other].ears.as_flattened();
-                signal.as_flattened_mut().iter_mut().zip(more).for_each(|(sum, it)| *sum += share * it);
+                signal.add_scaled(&self.excited[other].binaural, share);
                 is_alone = false;
             } else {
                 noise.add(&self.excited[other]);
@@ -202,12 +220,12 @@ impl Detector {
                 }
             }
         });
-        let detectability = sensitivity.detectability(&signal, &noise.ears);
+        let (detectability, _) = detect(sensitivity, &signal, &noise.binaural);
         if !is_alone && detectability >= self.verdicts[sound].detectability.max(1.0) {
             let stream = Some(self.streams.len());
             self.verdicts[sound] =
-                Verdict { detectability, moment: Some(moment), noise: noise.field, stream };
-            self.streams.push([signal, noise.ears]);
+                Verdict { detectability, noise: noise.field, stream, ..self.verdicts[sound] };
+            self.streams.push([signal, noise.binaural]);
         }
         from_s..=to_s
     }
@@ -323,8 +341,9 @@ impl Detector {
 
     /// `filter` counts through the left ear's, and then the right's. Of equals, the last is named.
     fn strongest_masker(&self, sound: usize, filter: usize) -> Option<usize> {
-        let peak =
-            |it: usize, filter: usize| (self.excited[it].ears.as_flattened()[filter], it as u32);
+        let peak = |it: usize, filter: usize| {
+            (self.excited[it].binaural.ears.as_flattened()[filter], it as u32)
+        };
         let higher = |a: (f32, u32), b: (f32, u32)| if b > a { b } else { a };
         let highest = match self.tree().zip(self.verdicts[sound].moment) {
             Some((tree, moment)) => {
@@ -353,39 +372,53 @@ impl Detector {
     pub fn patterns(&self, sensitivity: &Sensitivity, sound: usize) -> Patterns {
         match self.verdicts[sound].stream.map(|stream| &self.streams[stream]) {
             Some([signal, noise]) => sensitivity.patterns(signal, noise),
-            None => sensitivity.patterns(&self.excited[sound].ears, &self.noise(sound).ears),
+            None => {
+                sensitivity.patterns(&self.excited[sound].binaural, &self.noise(sound).binaural)
+            }
         }
     }
 
     /// Of the judged sound number `sound`, taken as speech, at its clearest moment.
     pub fn intelligibility(&self, sensitivity: &Sensitivity, sound: usize) -> f64 {
         let noise = self.masker_sum(sound, &self.cochleas, &self.index.cochleas, add_ears);
-        intelligibility(sensitivity, &self.cochleas[sound], &noise)
+        intelligibility(sensitivity, &self.cochleas[sound], &noise, &self.verdicts[sound].release)
     }
 
     /// Of the judged sound number `sound`, as if it were alone.
     pub fn loudness_sones(&self, sensitivity: &Sensitivity, sound: usize) -> f64 {
-        loudness_sones(&self.excited[sound].ears, power(sensitivity.gain_db))
+        loudness_sones(&self.excited[sound].binaural.ears, sensitivity.gain)
     }
 
-    /// Whether `other` would be heard in the place of the judged sound number `sound`.
-    pub fn would_hear(&self, sensitivity: &Sensitivity, sound: usize, other: &Incoming) -> bool {
+    /// Whether `other` would be heard in the place of the judged sound number `sound`, with
+    /// `more_ambient` added to the noise.
+    pub fn would_hear(
+        &self,
+        sensitivity: &Sensitivity,
+        sound: usize,
+        other: &Incoming,
+        more_ambient: Option<&Bands>,
+    ) -> bool {
+        let mut noise = self.noise(sound);
+        if let Some(ambient) = more_ambient {
+            let cochleas = diffuse_at_cochleas(sensitivity, ambient);
+            noise.add(&dispatch!(SimdLevel::new(), simd => excite_diffuse(simd, &self.banks, ambient, &cochleas)));
+        }
         let other = dispatch!(SimdLevel::new(), simd => excite_sound(simd, &self.banks, sensitivity, other, &other.at_cochleas(sensitivity)));
-        sensitivity.detectability(&other.ears, &self.noise(sound).ears) >= 1.0
+        detect(sensitivity, &other.binaural, &noise.binaural).0 >= 1.0
     }
 
     /// The masker is whatever is strongest in the filter where the sound comes nearest to being heard.
     pub fn hindrance(&self, sensitivity: &Sensitivity, sound: usize) -> Hindrance {
-        let signal = &self.excited[sound].ears;
-        if sensitivity.detectability(signal, &[[0.0; FILTERS]; 2]) < 1.0 {
+        let signal = &self.excited[sound].binaural;
+        if detect(sensitivity, signal, &Binaural::SILENCE).0 < 1.0 {
             return Hindrance::Threshold;
         }
-        let noise = self.noise(sound).ears;
-        let ratios = [0, 1].map(|ear| sensitivity.ratios(&signal[ear], &noise[ear]));
+        let noise = self.noise(sound).binaural;
+        let ratios = sensitivity.ratios(signal, &noise, &self.verdicts[sound].release);
         let ratios = ratios.as_flattened();
         let clearest =
             (0..ratios.len()).max_by(|&a, &b| ratios[a].total_cmp(&ratios[b])).unwrap_or(0);
-        let strength = |other: usize| self.excited[other].ears.as_flattened()[clearest];
+        let strength = |other: usize| self.excited[other].binaural.ears.as_flattened()[clearest];
         match self.strongest_masker(sound, clearest) {
             Some(masker) if strength(masker) > strength(self.spans.len()) => {
                 Hindrance::Sound(masker)
@@ -413,6 +446,7 @@ mod tests {
             Incoming {
                 field: std::array::from_fn(|_| libm::exp(random.random_range(0.0..12.0))),
                 scattered: None,
+                calm: None,
                 tone: None,
                 direction: Vec3::ith(n % 3, 1.0),
                 span: (n % 30 > 0).then_some(Span { onset_s, duration_s, ring_s: 0.0 }),
@@ -434,7 +468,7 @@ mod tests {
         detector.judge(&sensitivity, &AMBIENT, &sounds, None);
         for sound in 0..sounds.len() {
             let filter = sound % (2 * FILTERS);
-            let strength = |it: usize| detector.excited[it].ears.as_flattened()[filter];
+            let strength = |it: usize| detector.excited[it].binaural.ears.as_flattened()[filter];
             let plain =
                 detector.plain_maskers(sound).max_by(|&a, &b| strength(a).total_cmp(&strength(b)));
             assert_eq!(detector.strongest_masker(sound, filter), plain);
@@ -445,7 +479,10 @@ mod tests {
             let is_other = |it: usize| it == other && detector.masks(it, sound);
             assert_eq!(detector.any_masker(sound, &all, is_other), maskers.contains(&other));
             let sum: f32 = detector.plain_maskers(sound).chain([sounds.len()]).map(strength).sum();
-            assert!((detector.noise(sound).ears.as_flattened()[filter] - sum).abs() <= 1e-5 * sum);
+            assert!(
+                (detector.noise(sound).binaural.ears.as_flattened()[filter] - sum).abs()
+                    <= 1e-5 * sum
+            );
         }
     }
 

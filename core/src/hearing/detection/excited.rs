@@ -6,7 +6,7 @@ use fearless_simd::Simd;
 
 use crate::geometry::Vec3;
 use crate::hearing::ear::{
-    Excitation, FilterBank, Sensitivity, diffuse_gain, directional_gains, excite,
+    Binaural, Coherence, FilterBank, Sensitivity, diffuse_gain, directional_gains, excite,
 };
 use crate::hearing::masking::{Span, Summand, integrated_share};
 use crate::math::bands::{BANDS, Bands, add_scaled, gain_at, product};
@@ -19,6 +19,8 @@ pub struct Incoming {
     pub field: Bands,
     /// The share of that which comes after the first strong arrival, from other directions.
     pub scattered: Option<Bands>,
+    /// What calm air would multiply the field by, where wind or weather takes from it.
+    pub calm: Option<Box<Bands>>,
     pub tone: Option<Tone>,
     /// In the head's axes: a unit vector, or zero.
     pub direction: Vec3,
@@ -31,6 +33,14 @@ pub struct Incoming {
 }
 
 impl Incoming {
+    /// What would arrive but for the wind or weather, where that is more.
+    pub fn in_calm_air(&self) -> Option<Self> {
+        let gains = self.calm.as_deref()?;
+        let tone = self.tone.map(|it| Tone { power: it.power * gain_at(gains, it.hz), ..it });
+        let field = tone.map_or_else(|| product(&self.field, gains), |it| it.bands());
+        Some(Self { field, tone, calm: None, ..*self })
+    }
+
     /// To the left and the right cochlea.
     #[inline(always)]
     fn ear_gains(&self, sensitivity: &Sensitivity) -> [Bands; 2] {
@@ -66,16 +76,18 @@ impl Incoming {
 #[derive(Clone)]
 #[repr(align(64))]
 pub struct Excited {
-    pub ears: [Excitation; 2],
+    pub binaural: Binaural,
     pub field: Bands,
 }
 
 impl Summand for Excited {
     #[inline(always)]
     fn add(&mut self, other: &Self) {
-        for (sum, more) in self.ears.iter_mut().zip(&other.ears) {
+        for (sum, more) in self.binaural.ears.iter_mut().zip(&other.binaural.ears) {
             add_lanes::<_, 16>(sum, more);
         }
+        let (channels, more) = (&mut self.binaural.channels, &other.binaural.channels);
+        add_lanes::<_, 16>(channels.as_flattened_mut(), more.as_flattened());
         add_lanes::<_, 8>(&mut self.field, &other.field);
     }
 }
@@ -119,5 +131,24 @@ pub fn excite_sound<S: Simd>(
             })
         }
     };
-    Excited { ears, field }
+    let coherence = Coherence::of(simd, sound.direction.y, sound.scattered.as_ref());
+    Excited { binaural: Binaural::new(simd, ears, coherence), field }
+}
+
+#[inline(always)]
+pub fn diffuse_at_cochleas(sensitivity: &Sensitivity, field: &Bands) -> [Bands; 2] {
+    let mut cochleas = [product(field, diffuse_gain()); 2];
+    sensitivity.admit(&mut cochleas);
+    cochleas
+}
+
+#[inline(always)]
+pub fn excite_diffuse<S: Simd>(
+    simd: S,
+    banks: &[FilterBank; 2],
+    field: &Bands,
+    cochleas: &[Bands; 2],
+) -> Excited {
+    let binaural = Binaural::new(simd, excite(simd, banks, cochleas), Coherence::diffuse(simd));
+    Excited { binaural, field: *field }
 }

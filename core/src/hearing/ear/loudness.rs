@@ -80,8 +80,19 @@ pub fn loudness_sones([left, right]: &[Excitation; 2], gain: f64) -> f64 {
     let [left, right] = dispatch!(SimdLevel::new(), _simd => {
         [cochlea.sones(left, gain), cochlea.sones(right, gain)]
     });
-    let sum = raised(left, BINAURAL_EXPONENT) + raised(right, BINAURAL_EXPONENT);
-    raised(sum, 1.0 / BINAURAL_EXPONENT)
+    both_ears(left.max(right), left.min(right))
+}
+
+/// The root of the sum of their powers, to five digits. A table saves three logarithms.
+fn both_ears(louder: f64, softer: f64) -> f64 {
+    const STEPS: usize = 256;
+    static BY_RATIO: LazyLock<[f64; STEPS + 1]> = LazyLock::new(|| {
+        let sum = |step: usize| 1.0 + raised(step as f64 / STEPS as f64, BINAURAL_EXPONENT);
+        std::array::from_fn(|step| raised(sum(step), 1.0 / BINAURAL_EXPONENT))
+    });
+    let (factors, position) = (&*BY_RATIO, softer / louder.max(f64::MIN_POSITIVE) * STEPS as f64);
+    let below = (position as usize).min(STEPS - 1);
+    louder * (factors[below] + (factors[below + 1] - factors[below]) * (position - below as f64))
 }
 
 impl Cochlea {

@@ -6,8 +6,9 @@ mod loudness;
 mod sensitivity;
 mod sphere;
 mod transfer;
+mod unmasking;
 
-pub use filters::{Excitation, FILTERS, FilterBank, erb_hz, excite};
+pub use filters::{FILTERS, FilterBank, erb_hz, excite};
 pub use loss::{hearing_loss_db, hearing_traits, protection_db, working_ears};
 pub use loudness::loudness_sones;
 pub use sensitivity::{
@@ -15,3 +16,4 @@ pub use sensitivity::{
 };
 pub use sphere::{interaural_level_db, interaural_time_s, low_interaural_time_s};
 pub use transfer::{best_gain, diffuse_gain, directional_gains, frontal_gain};
+pub use unmasking::{Binaural, Coherence, Release};

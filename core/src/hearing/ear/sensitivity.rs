@@ -3,9 +3,12 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use fearless_simd::{Level as SimdLevel, dispatch, f32x16, f64x8, prelude::*};
+
 use super::filters::{Excitation, FILTER_CENTRES_HZ, FILTERS, REAL_FILTERS, Widths, erb_hz};
 use super::loss::{hearing_loss_db, protection_db, working_ears};
 use super::transfer::frontal_gain_db;
+use super::unmasking::{Binaural, Release};
 use crate::math::bands::{
     BANDS, Bands, CENTRES_HZ, HALF_BAND, band_width_hz, level_db, power, product,
 };
@@ -70,8 +73,8 @@ pub struct Sensitivity {
     pub band_floor: Bands,
     /// In dB HL, with what it costs to listen with one ear.
     pub loss_db: Bands,
-    /// Added to all sound.
-    pub gain_db: f64,
+    /// A factor on the power of all sound.
+    pub gain: f64,
     /// The share of power that gets to the left and the right ear. None where all does.
     passed: Option<[Bands; 2]>,
     pub widths: Widths,
@@ -102,7 +105,7 @@ impl Sensitivity {
             floor: product(&normal.filter_floor, &raised).map(|floor| floor as f32),
             band_floor: std::array::from_fn(|n| band_floor[n] / through[n]),
             loss_db,
-            gain_db: agent.hearing_gain,
+            gain: power(agent.hearing_gain),
             passed: (worn.is_some() || !is_binaural)
                 .then(|| working.map(|works| if works { through } else { [0.0; BANDS] })),
             widths: Widths::new(&widening),
@@ -120,17 +123,19 @@ impl Sensitivity {
         }
     }
 
-    pub fn patterns(&self, signal: &[Excitation; 2], noise: &[Excitation; 2]) -> Patterns {
-        let ratios = [0, 1].map(|ear| self.ratios(&signal[ear], &noise[ear]));
+    pub fn patterns(&self, signal: &Binaural, noise: &Binaural) -> Patterns {
+        let release = dispatch!(SimdLevel::new(), simd => Release::of(simd, signal, noise));
+        let (ratios, masking) = (self.ratios(signal, noise, &release), masking(&release));
         let passed = self.passed.unwrap_or([[1.0; BANDS]; 2]);
         let levels_db: [[f64; 2]; BANDS] = std::array::from_fn(|band| {
             let ears = (0..2).filter(|&ear| passed[ear][band] > 0.0);
             let indices = ears.flat_map(|ear| NORMAL.filters[band].clone().map(move |n| (ear, n)));
             let clearest = indices.max_by(|a, b| ratios[a.0][a.1].total_cmp(&ratios[b.0][b.1]));
             let (ear, n) = clearest.unwrap_or_default();
-            let threshold = NORMAL.efficiency[n] * noise[ear][n] + self.floor[n];
+            let threshold = masking[n] * noise.ears[ear][n] + self.floor[n];
             let gain = NORMAL.frontal_gain[n] * passed[ear][band];
-            [signal[ear][n], threshold].map(|excitation| level_db(f64::from(excitation) / gain))
+            [signal.ears[ear][n], threshold]
+                .map(|excitation| level_db(f64::from(excitation) / gain))
         });
         Patterns {
             excitation_db: levels_db.map(|levels| levels[0]),
@@ -138,14 +143,20 @@ impl Sensitivity {
         }
     }
 
-    /// In each filter, the signal over what it must reach to be heard: the power-spectrum model
-    /// (Moore, Glasberg & Baer 1997).
+    /// In each filter of each ear, the signal over what it must reach to be heard: the power-spectrum
+    /// model (Moore, Glasberg & Baer 1997).
     #[inline(always)]
-    pub fn ratios(&self, signal: &Excitation, noise: &Excitation) -> Excitation {
-        let efficiency = &NORMAL.efficiency;
-        let mut ratios = [0.0; FILTERS];
-        for (n, ratio) in ratios.iter_mut().enumerate() {
-            *ratio = signal[n] / (efficiency[n] * noise[n] + self.floor[n]);
+    pub fn ratios(
+        &self,
+        signal: &Binaural,
+        noise: &Binaural,
+        release: &Release,
+    ) -> [Excitation; 2] {
+        let (masking, mut ratios) = (masking(release), [[0.0; FILTERS]; 2]);
+        for ((ratios, signal), noise) in ratios.iter_mut().zip(&signal.ears).zip(&noise.ears) {
+            for (n, ratio) in ratios.iter_mut().enumerate() {
+                *ratio = signal[n] / (masking[n] * noise[n] + self.floor[n]);
+            }
         }
         ratios
     }
@@ -153,19 +164,40 @@ impl Sensitivity {
     /// The signal's power relative to its threshold. Each filter takes the better ear, and filters
     /// add as independent channels.
     #[inline(always)]
-    pub fn detectability(&self, signal: &[Excitation; 2], noise: &[Excitation; 2]) -> f64 {
-        let (left, right) =
-            (self.ratios(&signal[0], &noise[0]), self.ratios(&signal[1], &noise[1]));
+    pub fn detectability<S: Simd>(
+        &self,
+        simd: S,
+        signal: &Binaural,
+        noise: &Binaural,
+        release: &Release,
+    ) -> f64 {
+        let [left, right] = &self.ratios(signal, noise, release);
         // Eight running sums, in an order that every vector width keeps. Squares need double precision.
-        let mut sums = [0.0; 8];
-        for first in (0..FILTERS).step_by(8) {
-            for (sum, n) in sums.iter_mut().zip(first..) {
-                let ratio = f64::from(if left[n] > right[n] { left[n] } else { right[n] });
-                *sum += f64::from(self.channel_share[n]) * ratio * ratio;
-            }
+        let mut sums = f64x8::splat(simd, 0.0);
+        for n in 0..FILTERS / 16 {
+            let (ratios, shares) = (
+                vector(simd, left, n).max(vector(simd, right, n)),
+                vector(simd, &self.channel_share, n),
+            );
+            let (ratios, shares) = (ratios.widen(), shares.widen());
+            sums += shares.0 * ratios.0 * ratios.0;
+            sums += shares.1 * ratios.1 * ratios.1;
         }
-        sums.iter().sum::<f64>().sqrt()
+        sums.to_array().iter().sum::<f64>().sqrt()
     }
+}
+
+#[inline(always)]
+fn vector<S: Simd>(simd: S, filters: &Excitation, number: usize) -> f32x16<S> {
+    f32x16::load_array_ref(simd, &filters.as_chunks().0[number])
+}
+
+/// In each filter, by how much a unit of noise from outside the ear raises the threshold.
+#[inline(always)]
+fn masking(release: &Release) -> Excitation {
+    let mut masking = release.in_filters();
+    masking.iter_mut().zip(&NORMAL.efficiency).for_each(|(it, efficiency)| *it *= efficiency);
+    masking
 }
 
 /// How many times as wide as normal a filter is, by Kates's rule.

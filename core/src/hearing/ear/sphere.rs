@@ -15,8 +15,20 @@ fn lateral_sine(angles: Angles) -> f64 {
 
 /// By how much the left ear leads (Woodworth).
 pub fn interaural_time_s(angles: Angles, sound_speed_m_s: f64) -> f64 {
-    let lateral = lateral_sine(angles);
-    HEAD_RADIUS_M / sound_speed_m_s * (libm::asin(lateral) + lateral)
+    left_lead_s(lateral_sine(angles), sound_speed_m_s)
+}
+
+/// The same for a direction with this component to the left.
+#[inline]
+pub fn left_lead_s(leftward: f64, sound_speed_m_s: f64) -> f64 {
+    HEAD_RADIUS_M / sound_speed_m_s * (libm::asin(leftward.clamp(-1.0, 1.0)) + leftward)
+}
+
+/// How alike the ears' signals are in a diffuse field. It is that of two points in the open (Cook et
+/// al. 1955) that are as far apart as long waves take the ears to be.
+pub fn diffuse_coherence(hz: f64, sound_speed_m_s: f64) -> f64 {
+    let phase = 2.0 * PI * hz * 3.0 * HEAD_RADIUS_M / sound_speed_m_s;
+    libm::sin(phase) / phase
 }
 
 /// The same for waves much longer than the head, which take longer to go round it (Kuhn 1977).

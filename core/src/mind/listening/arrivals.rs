@@ -6,7 +6,7 @@ use std::cell::{OnceCell, RefCell};
 
 use super::pending_sounds::PendingLosses;
 use super::world_sounds::{Emitting, FASTEST_CULLED_M_S, WorldSounds};
-use crate::acoustics::Thoroughness;
+use crate::acoustics::{Cabin, Thoroughness};
 use crate::base::work::Work;
 use crate::geometry::{Axes, Vec3};
 use crate::hearing::{
@@ -33,6 +33,7 @@ pub struct Listening<'a: 'l, 'l> {
     /// The request's for this listener, by sound.
     pub(super) losses: &'l [&'l PairLoss],
     pub(super) earshot: Earshot,
+    pub(super) cabin: Option<Cabin<'a>>,
     /// Whether it moves too fast for sounds to be culled.
     pub(super) is_fast: bool,
     notice: OnceCell<f64>,
@@ -66,6 +67,11 @@ impl<'a, 'l> Listening<'a, 'l> {
             head,
             losses,
             earshot,
+            cabin: soundscape.propagation.cabin(
+                tick.agent.world,
+                tick.agent.body,
+                earshot.position,
+            ),
             is_fast: tick.frame.vector_in(tick.agent.velocity).norm() > FASTEST_CULLED_M_S,
             notice: OnceCell::new(),
             listener: OnceCell::new(),

@@ -7,6 +7,7 @@ use super::pending_sounds::{PendingLosses, PendingSounds};
 use super::world_sounds::Emitting;
 use crate::acoustics::Thoroughness;
 use crate::geometry::ROUNDING_M;
+use crate::hearing::Ceiling;
 
 /// A listener with a refresh passes over short sounds while their prominence together is under its
 /// notice margin and under this. It takes at most 3 dB from a stream that is noticed.
@@ -27,6 +28,12 @@ const WINDING_M: f64 = 0.5;
 const MASKER_SHARE: f64 = 0.5;
 
 impl Listening<'_, '_> {
+    /// A cabin muffles the background that a ceiling counts on, but not the sounds inside it.
+    fn ceiling(&self, emitting: &Emitting) -> Ceiling {
+        let is_aboard = self.cabin.is_some_and(|it| it.holds(emitting.position()));
+        if is_aboard { Ceiling::UNBOUNDED } else { emitting.ceiling }
+    }
+
     /// The prominence of a sound for this listener at a gain of 1, at most.
     fn most_of(&self, ceiling: f64) -> f64 {
         if self.is_fast { f64::INFINITY } else { ceiling * self.earshot.keenness }
@@ -39,30 +46,36 @@ impl Listening<'_, '_> {
 
     /// What leaves out nothing with as much prominence as `cut`.
     pub(super) fn thoroughness(&self, emitting: &Emitting, cut: f64) -> Thoroughness {
-        Thoroughness { least_gain: self.least_gain(emitting.ceiling, cut), searches: true }
+        Thoroughness {
+            least_gain: self.least_gain(self.ceiling(emitting).diffuse, cut),
+            searches: true,
+        }
     }
 
     fn most_direct(&self, emitting: &Emitting) -> f64 {
         let distance_m = self.distance_m(emitting.position());
-        self.most_of(emitting.ceiling) * self.soundscape.propagation.most_direct_gain(distance_m)
+        self.most_of(self.ceiling(emitting).direct)
+            * self.soundscape.propagation.most_direct_gain(distance_m)
     }
 
     /// A bound under `enough` will do.
     fn most_diffuse(&self, emitting: &Emitting, cut: f64, enough: f64) -> f64 {
+        let ceiling = self.ceiling(emitting).diffuse;
         let (least_gain, listener) =
-            (self.least_gain(emitting.ceiling, cut), || self.listener().endpoint.as_ref());
+            (self.least_gain(ceiling, cut), || self.listener().endpoint.as_ref());
         let distance_m = self.distance_m(emitting.position());
-        self.most_of(emitting.ceiling)
+        self.most_of(ceiling)
             * self.soundscape.propagation.most_diffuse_gain(
                 &emitting.endpoint,
                 listener,
                 distance_m,
-                [least_gain, enough / self.most_of(emitting.ceiling)],
+                [least_gain, enough / self.most_of(ceiling)],
             )
     }
 
     /// Sounds with this ceiling play no part from further away.
     pub(super) fn reach_m(&self, ceiling: f64) -> f64 {
+        let ceiling = if self.cabin.is_some() { f64::INFINITY } else { ceiling };
         let reach_m = self.soundscape.propagation.reach_m(NEGLIGIBLE / self.most_of(ceiling));
         reach_m.min(self.earshot.range_m) + ROUNDING_M
     }

@@ -81,9 +81,15 @@ impl<'a> Listening<'a, '_> {
         let mut sounds = std::mem::take(&mut pending.sounds);
         sounds.retain_mut(|it| {
             let Some(key) = it.key.1 else { return true };
+            // A cabin that drives on would leave behind a sound that was made inside it.
+            let is_aboard = |it: &Route| {
+                key.start_s() <= self.tick.last_tick_s
+                    && self.cabin.is_some_and(|cabin| it.distance_m() <= cabin.width_m())
+            };
             let holds = |it: &Route| {
                 key.start_s() + it.delay_s() <= self.tick.last_tick_s
                     || it.holds_at(self.earshot.position)
+                    || is_aboard(it)
             };
             if it.route.as_deref().is_some_and(holds) {
                 return true;

@@ -71,7 +71,7 @@ impl<'a> Listening<'a, '_> {
         let part = Part { source, origin: source.transducer.position, role: Role::Arriving };
         mixture.clear();
         mixture.add(part, route.incoming(source, self.listener()));
-        mixture.judge(self.soundscape, self.listener(), None);
+        mixture.judge(self.listener(), None);
         mixture.heard(0, self.soundscape, self.listener(), false).is_some()
     }
 
@@ -108,7 +108,7 @@ impl<'a> Listening<'a, '_> {
         let describe = if detail == Detail::Events { guess } else { bearing };
         let (listener, row) =
             (self.listener(), |heard: &Heard| describe(heard, tick.frame, tick.seed));
-        mixture.judge(soundscape, listener, Some(tick.now_s));
+        mixture.judge(listener, Some(tick.now_s));
         for (index, (part, timing)) in mixture.parts().iter().zip(&*timings).enumerate() {
             let Some(mut heard) = mixture.heard(index, soundscape, listener, explain) else {
                 continue;
@@ -151,7 +151,7 @@ impl<'a> Listening<'a, '_> {
         for (part, incoming) in &*others {
             let heard = match self.distance_m(part.origin) <= self.earshot.range_m {
                 true => mixture.probe(*part, incoming, soundscape, listener, tick.now_s),
-                false => Heard::out_of_range(part.source, incoming, soundscape, listener),
+                false => Heard::out_of_range(part.source, incoming, listener),
             };
             audition.rows.extend((heard.reason != HearingReason::Heard).then(|| row(&heard)));
         }

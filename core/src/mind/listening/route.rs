@@ -20,6 +20,7 @@ pub struct Route {
     listener: Vec3,
     field: [f32; BANDS],
     scattered: Option<[f32; BANDS]>,
+    calm: Option<Box<[f32; BANDS]>>,
     /// In the world's axes.
     direction: saved::Triple,
     distance_m: f64,
@@ -50,6 +51,7 @@ impl Route {
             listener: listener.transducer.position,
             field: incoming.field.map(|power| (power as f32).min(f32::MAX)),
             scattered: incoming.scattered.map(|shares| shares.map(|share| share as f32)),
+            calm: incoming.calm.as_ref().map(|gains| Box::new(gains.map(|gain| gain as f32))),
             direction: listener.head.global(incoming.direction).into(),
             distance_m: incoming.distance_m,
             delay_s: incoming.delay_s,
@@ -79,6 +81,10 @@ impl Route {
         })
     }
 
+    pub fn distance_m(&self) -> f64 {
+        self.distance_m
+    }
+
     pub fn delay_s(&self) -> f64 {
         self.delay_s
     }
@@ -98,6 +104,7 @@ impl Route {
         Incoming {
             field,
             scattered: self.scattered.map(|shares| shares.map(f64::from)),
+            calm: self.calm.as_ref().map(|gains| Box::new(gains.map(f64::from))),
             tone: source.emission.tone.map(shifted),
             direction: listener.head.local(self.direction.into()),
             span: source.start_s().map(|_| self.span(source)),
@@ -114,6 +121,7 @@ impl From<saved::Route> for Route {
             listener: route.listener_m.into(),
             field: route.field.try_into().unwrap_or_default(),
             scattered: route.scattered.try_into().ok(),
+            calm: route.calm.try_into().ok(),
             direction: route.direction,
             distance_m: route.distance_m,
             delay_s: route.delay_s,
@@ -132,6 +140,7 @@ impl From<&Route> for saved::Route {
             checksum: route.anchor.map_or(0, |it| it.checksum),
             field: route.field.into(),
             scattered: route.scattered.map(Vec::from).unwrap_or_default(),
+            calm: route.calm.as_ref().map(|gains| gains.to_vec()).unwrap_or_default(),
             direction: route.direction,
             distance_m: route.distance_m,
             delay_s: route.delay_s,

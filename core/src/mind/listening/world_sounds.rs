@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::acoustics::{Endpoint, KeptEndpoints};
 use crate::geometry::{Bounds, SpatialIndex, Vec3};
 use crate::hearing::{
-    FiniteSound, LOOKAHEAD_S, SoundKey, SoundTable, Soundscape, Source, Trajectory,
+    Ceiling, FiniteSound, LOOKAHEAD_S, SoundKey, SoundTable, Soundscape, Source, Trajectory,
 };
 
 /// At this speed the Doppler shift is a fifth of a band. Beyond it no sound is culled. Limen's own.
@@ -45,7 +45,7 @@ pub struct Emitting<'a> {
     pub source: &'a Source,
     pub endpoint: Arc<Endpoint>,
     /// See [`Soundscape::ceiling`].
-    pub ceiling: f64,
+    pub ceiling: Ceiling,
 }
 
 impl<'a> Emitting<'a> {
@@ -54,7 +54,7 @@ impl<'a> Emitting<'a> {
         Self {
             source,
             endpoint,
-            ceiling: if is_fast { f64::INFINITY } else { soundscape.ceiling(source) },
+            ceiling: if is_fast { Ceiling::UNBOUNDED } else { soundscape.ceiling(source) },
         }
     }
 
@@ -121,7 +121,7 @@ impl<'a> WorldSounds<'a> {
             table,
             before_s,
             listed,
-            short_ceiling: short.iter().map(|it| it.emitting.ceiling).fold(0.0, f64::max),
+            short_ceiling: short.iter().map(|it| it.emitting.ceiling.direct).fold(0.0, f64::max),
             short: SpatialIndex::new(short, |it| it.emitting.bounds()),
             lasting: SpatialIndex::new(lasting, |it| it.emitting.bounds()),
         }

@@ -73,6 +73,9 @@ pub struct Route {
     /// Of all else that the route of such a sound was worked out from.
     #[prost(fixed32, tag = "10")]
     pub checksum: u32,
+    /// What calm air would multiply the power by. Empty where wind and weather take nothing.
+    #[prost(float, repeated, tag = "11")]
+    pub calm: Vec<f32>,
 }
 
 /// A loss that the caller has supplied for one listener and one finite sound.
