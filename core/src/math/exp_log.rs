@@ -51,6 +51,14 @@ pub fn raised(base: f64, exponent: f64) -> f64 {
     }
 }
 
+/// [`raised`] for bases from 0 to 1, which all take about the time of one.
+#[inline(always)]
+pub fn shares_raised<const N: usize>(bases: [f64; N], exponents: [f64; N]) -> [f64; N] {
+    let logs =
+        bases.map(|base| log2(if base > f64::MIN_POSITIVE { base } else { f64::MIN_POSITIVE }));
+    std::array::from_fn(|n| exp2(exponents[n] * logs[n]))
+}
+
 /// Within 1 part in 50,000, and without a branch, for a loop of vectors. The base must be at least 1
 /// and the exponent from 0 to 0.9.
 #[inline(always)]

@@ -6,7 +6,7 @@
 use std::f64::consts::PI;
 use std::sync::LazyLock;
 
-use crate::math::exp_log::{exponential, raised};
+use crate::math::exp_log::{exponential, raised, shares_raised};
 use crate::world::Agent;
 
 /// Of an ordinary surface.
@@ -37,8 +37,8 @@ const KEENEST_AGE: f64 = 25.0;
 const CLUTTER_MASKING: f64 = 0.6;
 /// Someone who is not searching needs this many times the area. In the dark the factor sinks, by
 /// this much for each log unit below a luminance.
-const CASUAL_FACTOR: f64 = 3.3;
-const CASUAL_FALL: f64 = 0.7;
+const CASUAL_FACTOR: f64 = 3.6;
+const CASUAL_FALL: f64 = 0.85;
 const CASUAL_LOG_CD_M2: f64 = -2.0;
 
 /// From laboratory guessing to plain seeing of a detail (Blackwell & Blackwell 1971).
@@ -80,6 +80,30 @@ impl Keenness {
     }
 }
 
+/// A contrast, of which the threshold of large things takes a share.
+#[derive(Clone, Copy)]
+pub struct Blend {
+    contrast: f64,
+    floor: f64,
+    exponent: f64,
+}
+
+impl Blend {
+    /// What is left of each for Ricco's law. Several take little longer than one.
+    #[inline(always)]
+    pub fn excesses<const N: usize>(blends: [Self; N]) -> [f64; N] {
+        let shares =
+            blends.map(|it| if it.contrast > it.floor { it.floor / it.contrast } else { 1.0 });
+        let taken = shares_raised(shares, blends.map(|it| it.exponent));
+        let left = shares_raised(taken.map(|it| 1.0 - it), blends.map(|it| it.exponent.recip()));
+        std::array::from_fn(|n| if shares[n] < 1.0 { blends[n].contrast * left[n] } else { 0.0 })
+    }
+
+    pub fn excess(self) -> f64 {
+        if self.contrast > self.floor { Self::excesses([self])[0] } else { 0.0 }
+    }
+}
+
 /// Crumey (2014), equations 25, 28 and 39-44.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Adaptation {
@@ -89,7 +113,6 @@ pub struct Adaptation {
     casual_ricco_root: f64,
     large_target: f64,
     exponent: f64,
-    least_contrast_raised: f64,
     finest_rad: f64,
 }
 
@@ -117,7 +140,6 @@ impl Adaptation {
             casual_ricco_root: ricco_root * casual.sqrt(),
             large_target,
             exponent,
-            least_contrast_raised: raised(least_detail_contrast(large_target), exponent),
             finest_rad: (0.5 / acuity_cycles_per_deg).to_radians(),
         }
     }
@@ -148,28 +170,22 @@ impl Adaptation {
         raised(small + large, 1.0 / self.exponent) / self.fade
     }
 
-    /// The part of a contrast that is left for Ricco's law, once the threshold of large things has
-    /// taken its share.
+    /// A contrast as it counts towards detection.
     #[inline]
-    pub fn excess(
+    pub fn for_detection(
         &self,
         contrast: f64,
         clutter: f64,
         keenness: Keenness,
         eccentricity_deg: f64,
-    ) -> f64 {
+    ) -> Blend {
         let mut contrast = keenness.factor.map_or(contrast, |factor| contrast / factor);
         if clutter > 0.0 {
             let masked = CLUTTER_MASKING * clutter;
             contrast = (contrast * contrast - masked * masked).max(0.0).sqrt();
         }
-        let (contrast, floor) =
-            (contrast * self.fade / keenness.ageing, self.floor(eccentricity_deg));
-        if contrast <= floor {
-            return 0.0;
-        }
-        let left = (1.0 - raised(floor / contrast, self.exponent)).max(0.0);
-        contrast * raised(left, 1.0 / self.exponent)
+        let contrast = contrast * self.fade / keenness.ageing;
+        Blend { contrast, floor: self.floor(eccentricity_deg), exponent: self.exponent }
     }
 
     /// How far a point of light is above its threshold, as a multiple of the least size. Only its
@@ -188,14 +204,23 @@ impl Adaptation {
 
     /// The side of the smallest detail that the fovea makes out at this contrast; infinite if none.
     pub fn detail_rad(&self, contrast: f64) -> f64 {
-        let contrast = contrast * self.fade;
-        if contrast <= least_detail_contrast(self.large_target) {
-            return f64::INFINITY;
+        self.detail_for_excess_rad(self.for_detail(contrast, 0.0).excess())
+    }
+
+    /// A contrast as it counts towards recognition.
+    #[inline]
+    pub fn for_detail(&self, contrast: f64, eccentricity_deg: f64) -> Blend {
+        let loss_root = eccentricity_deg.min(FULL_DETAIL_LOSS_DEG) * DETAIL_LOSS_DEG.recip();
+        Blend {
+            contrast: contrast * self.fade - loss_root * loss_root,
+            floor: least_detail_contrast(self.large_target),
+            exponent: self.exponent,
         }
-        let excess = raised(contrast, self.exponent) - self.least_contrast_raised;
-        (self.detail_sr() / raised(excess.max(0.0), 1.0 / self.exponent))
-            .sqrt()
-            .max(self.finest_rad)
+    }
+
+    #[inline]
+    fn detail_for_excess_rad(&self, excess: f64) -> f64 {
+        (self.detail_sr() / excess).sqrt().max(self.finest_rad)
     }
 
     fn detail_sr(&self) -> f64 {
@@ -209,8 +234,20 @@ impl Adaptation {
         contrast: f64,
         eccentricity_deg: f64,
     ) -> f64 {
-        let loss_root = eccentricity_deg.min(FULL_DETAIL_LOSS_DEG) * DETAIL_LOSS_DEG.recip();
-        let off_axis = daylight.detail_rad(contrast - loss_root * loss_root)
+        let by_day = daylight.for_detail(contrast, eccentricity_deg).excess();
+        self.detail_given_day_rad(daylight, by_day, contrast, eccentricity_deg)
+    }
+
+    /// The same, given the excess of that contrast by day.
+    #[inline]
+    pub fn detail_given_day_rad(
+        &self,
+        daylight: &Self,
+        by_day: f64,
+        contrast: f64,
+        eccentricity_deg: f64,
+    ) -> f64 {
+        let off_axis = daylight.detail_for_excess_rad(by_day)
             * (1.0 + eccentricity_deg * HALF_RESOLUTION_DEG.recip());
         if self == daylight || self.surely_resolves(contrast, off_axis) {
             return off_axis;

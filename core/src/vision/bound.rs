@@ -38,7 +38,8 @@ impl SightBound {
 
     /// For a target that is lit as its background is, by the light of `adaptation` or less.
     pub fn in_even_light(adaptation: &Adaptation, daylight: &Adaptation, contrast: f64) -> Self {
-        let per_excess = MARGIN / adaptation.excess(contrast, 0.0, Keenness::CASUAL, 0.0).sqrt();
+        let per_excess =
+            MARGIN / adaptation.for_detection(contrast, 0.0, Keenness::CASUAL, 0.0).excess().sqrt();
         Self {
             ahead_rad: adaptation.ricco_rad(Keenness::CASUAL, 0.0) * per_excess,
             rad_per_deg: (rad_per_deg(daylight) * per_excess).min(f64::MAX),

@@ -11,7 +11,7 @@ fn steps(from: f64, factor: f64, count: u32) -> impl Iterator<Item = f64> {
 fn least_side_rad(luminance: f64, contrast: f64, keenness: Keenness, aside_deg: f64) -> f64 {
     let adaptation = Adaptation::to(luminance);
     adaptation.ricco_rad(keenness, aside_deg)
-        / adaptation.excess(contrast, 0.0, keenness, aside_deg).sqrt()
+        / adaptation.for_detection(contrast, 0.0, keenness, aside_deg).excess().sqrt()
 }
 
 fn observers() -> impl Iterator<Item = (Keenness, f64)> {

@@ -56,12 +56,10 @@ pub fn see(request: &SeeRequest, context: &Context) -> Result<SeeResponse> {
                 &|entity| luck(agent.id, entity),
                 scratch,
                 &mut |look| {
-                    let mut row = look.row(&eye, frame);
-                    if look.level > Level::Unseen {
-                        RangeError::new(agent, seed, eye.position, look.target)
-                            .apply(&mut row, frame);
+                    rows.push(look.row(&eye, frame));
+                    if let (true, Some(row)) = (look.level > Level::Unseen, rows.last_mut()) {
+                        RangeError::new(agent, seed, eye.position, look.target).apply(row, frame);
                     }
-                    rows.push(row);
                 },
             );
         },
@@ -100,16 +98,20 @@ pub fn each_look<'a>(
     for &Candidate { index, blocked } in &candidates.entries {
         let target = &view.targets[index as usize];
         let is_its_spot = |lamp: &Look| lamp.target.entity.id == target.entity.id;
-        if let Some(earlier) = lamp.take_if(|lamp| !is_its_spot(lamp)) {
-            report(earlier);
+        if lamp.as_ref().is_some_and(|lamp| !is_its_spot(lamp)) {
+            lamp.take().into_iter().for_each(&mut *report);
         }
         if lamp.as_ref().is_some_and(|lamp| lamp.level > Level::Unseen) {
             continue;
         }
-        match SightPair::new(view, eye, target).look(blocked, explain, luck, scratch) {
-            Some(look) if target.lamp().is_none() => report(look),
-            Some(look) if target.is_lamp() || look.level > Level::Unseen => lamp = Some(look),
-            _ => {}
+        let Some(look) = SightPair::new(view, eye, target).look(blocked, explain, luck, scratch)
+        else {
+            continue;
+        };
+        if target.lamp().is_none() {
+            report(look);
+        } else if target.is_lamp() || look.level > Level::Unseen {
+            lamp = Some(look);
         }
     }
     lamp.into_iter().for_each(report);

@@ -2,7 +2,9 @@
 //!
 //! Constants without a source are Limen's own.
 
-use super::adaptation::{Adaptation, DARKEST_CD_M2, DAYLIGHT_LX, REFLECTANCE, luminance_cd_m2};
+use super::adaptation::{
+    Adaptation, Blend, DARKEST_CD_M2, DAYLIGHT_LX, REFLECTANCE, luminance_cd_m2,
+};
 use super::eye::Eye;
 use super::resolution::{MOTION_WINDOW_S, Resolution};
 use super::target::Target;
@@ -116,8 +118,7 @@ impl<'s> Stimulus<'s> {
             contrast = libm::hypot(contrast, if hue.is_finite() { hue } else { 0.0 });
             detail_contrast = contrast.min(detail_contrast.max(MOST_HUE_DETAIL));
         }
-        let detail_rad =
-            own.detail_off_axis_rad(daylight, detail_contrast * own_share, eccentricity_deg);
+        let detail_contrast = detail_contrast * own_share;
 
         // The target as a whole is seen against what is behind it.
         let mut against = Against {
@@ -146,14 +147,24 @@ impl<'s> Stimulus<'s> {
             };
         }
 
-        let speed_rad_s =
-            self.velocity.cross(&self.toward()).norm() * agent.magnification / self.distance_m;
-        let moving =
-            speed_rad_s * MOTION_WINDOW_S * agent.acuity > detail_rad.min(against.outline_rad);
+        let in_clutter = |clutter| {
+            against.adaptation.for_detection(against.contrast, clutter, keenness, eccentricity_deg)
+        };
+        let [by_day, mut excess] = Blend::excesses([
+            daylight.for_detail(detail_contrast, eccentricity_deg),
+            in_clutter(conditions.clutter * against.clutter_share),
+        ]);
+        let detail_rad =
+            own.detail_given_day_rad(daylight, by_day, detail_contrast, eccentricity_deg);
+        let moving = self.velocity != Vec3::zeros() && {
+            let speed_m_s = self.velocity.cross(&self.toward()).norm();
+            let shift_rad = speed_m_s * MOTION_WINDOW_S * agent.magnification / self.distance_m;
+            shift_rad * agent.acuity > detail_rad.min(against.outline_rad)
+        };
         // Motion breaks camouflage.
-        let clutter = if moving { 0.0 } else { conditions.clutter * against.clutter_share };
-        let excess =
-            against.adaptation.excess(against.contrast, clutter, keenness, eccentricity_deg);
+        if moving && conditions.clutter > 0.0 {
+            excess = in_clutter(0.0).excess();
+        }
         let resolution = Resolution {
             size: side_rad * excess.sqrt()
                 / against.adaptation.ricco_rad(keenness, eccentricity_deg),

@@ -150,7 +150,7 @@ record! {
         /// The seconds between its looks, in Perceive. Default: it looks at every tick.
         refresh: f64 => between(0.0, 10.0);
         /// Multiplies the least contrast that it detects, where 1 is someone who searches for
-        /// seconds. Default: about 3 for small things, and 1 for large ones.
+        /// seconds. Default: 3.6 for small things, and 1 for large ones.
         threshold_factor: Option<f64> => optional(between(0.01, 1e6));
         /// How far off its judgement of a far thing's distance usually is, as a share. Default 0.
         range_error: f64 => share;

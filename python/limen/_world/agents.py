@@ -52,7 +52,7 @@ class Agents(Input):
         distance_ratio: Judged distance per unit of true distance beyond 15 m. Default 0.7.
         refresh: The seconds between its looks in `perceive`, up to 10. Default: every tick.
         threshold_factor: Multiplies the least contrast that it detects, where 1 is someone who
-            searches for seconds. Default: about 3 for small things, and 1 for large ones.
+            searches for seconds. Default: 3.6 for small things, and 1 for large ones.
         range_error: How far off its judgement of a far thing's distance usually is, as a share.
             Default 0.
     """

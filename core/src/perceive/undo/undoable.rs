@@ -15,7 +15,7 @@ const MOST_TICKS: usize = 100;
 /// or take this much memory, and this much for each agent. A copy takes the longer the more agents
 /// there are, so a fixed bound would make its cost quadratic.
 const MOST_BYTES: usize = 32 << 20;
-const MOST_BYTES_PER_AGENT: usize = 16 << 10;
+const MOST_BYTES_PER_AGENT: usize = 20 << 10;
 
 /// A session, with an earlier copy of it and the requests that lead from there.
 #[derive(Default)]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 import limen
-from limen._cli.validation import colour, darkness, gaze, hearing, localization, loudness, vision
+from limen._cli.validation import colour, darkness, gaze, hearing, localization, loudness, two_ears, vision, weather
 from limen._cli.validation.check import Check
 from limen._cli.validation.table import table
 
@@ -15,6 +15,8 @@ _EXPERIMENTS = (
     hearing.absolute_thresholds,
     hearing.loss_by_age,
     hearing.loss_by_age_in_older_surveys,
+    two_ears.release_from_masking,
+    weather.loss_by_weather,
     loudness.of_tones,
     loudness.of_noises,
     localization.error_by_bandwidth,
