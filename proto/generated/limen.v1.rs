@@ -149,7 +149,7 @@ pub struct AgentSpec {
     #[prost(double, tag = "31")]
     pub refresh: f64,
     /// Multiplies the least contrast that it detects, where 1 is someone who searches for seconds.
-    /// Default: about 3 for small things, and 1 for large ones.
+    /// Default: 3.6 for small things, and 1 for large ones.
     #[prost(double, tag = "32")]
     pub threshold_factor: f64,
     /// How far off its judgement of a far thing's distance usually is, as a share. Default 0.

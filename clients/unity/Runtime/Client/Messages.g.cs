@@ -518,7 +518,7 @@ namespace Limen.V1
         public DeafEar DeafEar;
         /// <summary>The seconds between its looks in Perceive, up to 10. Default: it looks at every tick.</summary>
         public double Refresh;
-        /// <summary>Multiplies the least contrast that it detects, where 1 is someone who searches for seconds. Default: about 3 for small things, and 1 for large ones.</summary>
+        /// <summary>Multiplies the least contrast that it detects, where 1 is someone who searches for seconds. Default: 3.6 for small things, and 1 for large ones.</summary>
         public double ThresholdFactor;
         /// <summary>How far off its judgement of a far thing's distance usually is, as a share. Default 0.</summary>
         public double RangeError;

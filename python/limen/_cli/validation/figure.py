@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -27,7 +28,7 @@ def _panel(ax: Axes, check: Check) -> None:
         if is_curve
         else {"marker": "_", "linestyle": "", "markersize": 24, "markeredgewidth": 1.5}
     )
-    for name, color in zip(names, _COLORS, strict=False):
+    for name, color in zip(names, cycle(_COLORS)):
         points = [point for point in check.points if point.series == name]
         places: list[Any] = [point.at for point in points]
         ax.plot(places, [point.model for point in points], color=color, label=name, **model)
@@ -46,7 +47,7 @@ def _panel(ax: Axes, check: Check) -> None:
     if not is_curve:
         ax.margins(x=0.5, y=0.2)
         ax.set_ylim(bottom=min(-0.05 * ax.get_ylim()[1], ax.get_ylim()[0]))
-    if len(names) > 1:
+    if 1 < len(names) <= len(_COLORS):
         low, high = ax.get_ylim()
         ax.set_ylim(low, high + 0.25 * (high - low))
         ax.legend(fontsize=7, ncols=3, loc="upper center", columnspacing=0.8, handlelength=1.2)
