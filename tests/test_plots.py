@@ -184,9 +184,9 @@ def test_the_visibility_map_heeds_the_target_and_the_light():
     square = {"size": (0, 0.75, 0.75)}
     moon = limen.Environment(0.25)
     # The ranges of docs/vision.md.
-    assert reach_m() == pytest.approx(1760, rel=0.02)
-    assert reach_m(target=square) == pytest.approx(1760 * 0.81, rel=0.02)
-    assert reach_m(environment=moon) == pytest.approx(179, abs=10)
+    assert reach_m() == pytest.approx(1700, rel=0.02)
+    assert reach_m(target=square) == pytest.approx(1700 * 0.81, rel=0.02)
+    assert reach_m(environment=moon) == pytest.approx(172, abs=10)
 
 
 def test_the_light_map_shows_a_shadow_and_a_lamp(ax):

@@ -1,9 +1,12 @@
 //! The Speech Intelligibility Index of ANSI S3.5-1997, by its third-octave procedure.
 
+use std::array::from_fn;
+use std::f64::consts::LN_10;
 use std::sync::LazyLock;
 
 use crate::hearing::ear::{BINAURAL_ADVANTAGE_DB, Release, Sensitivity, frontal_gain};
-use crate::math::bands::{Bands, level_db, power, product};
+use crate::math::bands::{Bands, SILENCE_DB, power, product};
+use crate::math::exp_log::{logarithms, powers};
 use crate::math::table::{number, table};
 
 const BAND_OF_160_HZ: usize = 9;
@@ -25,7 +28,7 @@ struct SpeechBand {
 static TABLE: LazyLock<[SpeechBand; SPEECH_BANDS]> = LazyLock::new(|| {
     let (speech, bands) = (table!("speech"), table!("speech_bands"));
     let cell = |row: &[&str], column: usize| number(row[column]);
-    std::array::from_fn(|n| {
+    from_fn(|n| {
         let (index, width_db) = (BAND_OF_160_HZ + n, cell(&speech.rows[n], 1));
         SpeechBand {
             index,
@@ -53,29 +56,42 @@ pub fn intelligibility(
     shares.sum::<f64>().min(1.0)
 }
 
+/// A value for each band of the standard.
+type SpeechBands = [f64; SPEECH_BANDS];
+
+fn levels_db(powers: &SpeechBands) -> SpeechBands {
+    logarithms(powers).map(|log| (log * (10.0 / LN_10)).clamp(SILENCE_DB, -SILENCE_DB))
+}
+
 /// The share of each band's speech cues that one ear can use.
-fn audibilities(sensitivity: &Sensitivity, speech: &Bands, noise: &Bands) -> [f64; SPEECH_BANDS] {
-    let mut spread = [0.0; SPEECH_BANDS];
-    std::array::from_fn(|n| {
-        let band = &TABLE[n];
-        let [speech, noise] =
-            [speech, noise].map(|it| it[band.index] * band.to_field * sensitivity.gain);
-        let (speech_db, noise_db) = (level_db(speech), level_db(noise));
-        // Speech masks itself from 24 dB below, and each band masks those above it.
-        let masker_db = noise_db.max(speech_db - 24.0);
-        let db_per_decade = 3.32 * (-80.0 + 0.6 * (masker_db + band.width_db));
-        let mut masking = power(masker_db + db_per_decade * EDGE_TO_CENTRE_DECADES);
-        // Beyond 130 dB or so the formula would have masking grow with distance.
-        let per_band = power(db_per_decade.min(0.0) / 10.0);
-        for above in &mut spread[n + 1..] {
-            *above += masking;
-            masking *= per_band;
+fn audibilities(sensitivity: &Sensitivity, speech: &Bands, noise: &Bands) -> SpeechBands {
+    let table = &*TABLE;
+    let [speech, noise]: [SpeechBands; 2] = [speech, noise]
+        .map(|it| from_fn(|n| it[table[n].index] * table[n].to_field * sensitivity.gain));
+    let (speech_db, noise_db) = (levels_db(&speech), levels_db(&noise));
+    // Speech masks itself from 24 dB below, and each band masks those above it.
+    let masker_db: SpeechBands = from_fn(|n| noise_db[n].max(speech_db[n] - 24.0));
+    let db_per_decade: SpeechBands =
+        from_fn(|n| 3.32 * (-80.0 + 0.6 * (masker_db[n] + table[n].width_db)));
+    let next: SpeechBands =
+        powers(&from_fn(|n| masker_db[n] + db_per_decade[n] * EDGE_TO_CENTRE_DECADES), 0.0);
+    // Beyond 130 dB or so the formula would have masking grow with distance.
+    let per_band = powers(&db_per_decade.map(|db| db.min(0.0) / 10.0), 0.0);
+    let (mut masked, mut spread) = (noise, next);
+    for apart in 1..SPEECH_BANDS {
+        for ((masked, spread), fall) in masked[apart..].iter_mut().zip(&mut spread).zip(&per_band) {
+            *masked += *spread;
+            *spread *= fall;
         }
-        let masked_db = if n == 0 { masker_db } else { level_db(noise + spread[n]) };
+    }
+    let mut masked_db = levels_db(&masked);
+    masked_db[0] = masker_db[0];
+    from_fn(|n| {
+        let band = &table[n];
         let internal_db =
             band.internal_noise_db + sensitivity.loss_db[band.index] - BINAURAL_ADVANTAGE_DB;
-        let audible = (speech_db - masked_db.max(internal_db) + 15.0) / 30.0;
-        let undistorted = 1.0 - (speech_db - band.normal_speech_db - 10.0) / 160.0;
+        let audible = (speech_db[n] - masked_db[n].max(internal_db) + 15.0) / 30.0;
+        let undistorted = 1.0 - (speech_db[n] - band.normal_speech_db - 10.0) / 160.0;
         audible.clamp(0.0, 1.0) * undistorted.clamp(0.0, 1.0)
     })
 }
