@@ -5,8 +5,9 @@ import pytest
 
 import limen
 from limen._cli.validation.patch import Patch, least_log, side_deg
-from tests.support import EYE, blocks
+from tests.support import EYE, assert_same, blocks
 from tests.test_acoustics import shell
+from tests.test_cases import assert_finite
 
 GUARD = limen.Agents(EYE)
 GREEN, RED = (0.1, 0.28, 0.1), (0.6, 0.1, 0.1)
@@ -215,3 +216,66 @@ def test_the_spot_of_a_beam_is_seen_where_the_lamp_is_not(engine):
         seen(hidden, agent=limen.Agents(EYE, body=7), carrier=7),
     )
     assert [len(it) for it in unseen] == [0] * 5
+
+
+def test_among_many_lamps_a_backdrop_takes_the_brightest(engine):
+    wall, man = blocks(((20, 21), (-99, 99), (-9, 9))), limen.Entities((10, 0, 0), contrast=0)
+    places = np.random.default_rng(0).uniform((15, -90, 0), (19, 90, 5), (300, 3))
+    near = limen.Lights((18, 0, 1), 40, cone=170, hidden=True, id=1000)
+
+    def contrast(*more):
+        faint = limen.Lights(places, 1e-3, cone=170, hidden=True)
+        return look(engine, man, wall, illuminance=10, lights=[faint, *more]).contrast[0]
+
+    # The near lamp gives 5.6 and 10 lx where the two lines meet the wall.
+    assert (contrast(), contrast(near)) == pytest.approx((0, 7.8 / 17.8), abs=0.005)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_extreme_light_gives_finite_rows_whoever_else_is_asked_and_a_state_that_opens(engine, seed):
+    random, count = np.random.default_rng(seed), 30
+
+    def some(*values, shape=count):
+        return random.choice(values, shape)
+
+    places = some(0, 0.1, 2, 30, shape=(count, 3))
+    room = blocks(*shell((0, 30), (0, 30))[1:-1])
+    columns = {
+        "position": places,
+        "forward": random.normal(size=(count, 3)),
+        "id": np.arange(count),
+        "threshold_factor": some(None, 0.01, 1e6),
+        "range_error": some(0, 1),
+        "light_gain": some(1e-9, 1, 1e9),
+        "magnification": some(0.001, 1, 1000),
+        "age": some(0, 130),
+    }
+    colours = some(0, 0.5, 1, shape=(2, count, 3))
+    entities = limen.Entities(
+        random.permutation(places),
+        id=range(count),
+        contrast=some(0, 0.3, 1e9),
+        color=colours[0],
+        background=[it if n % 2 else None for n, it in enumerate(colours[1])],
+        clutter=some(None, 0, 10),
+        parts=[some(1e-9, 1, 1e4, shape=(n % 3, 2, 3)) for n in range(count)],
+    )
+    lights = limen.Lights(
+        places, some(0, 1e-9, 1e12), cone=some(1e-6, 60, 360), forward=columns["forward"]
+    )
+    light = {"sun": (1, 0, seed), "sky_illuminance": 1e6} if seed % 2 else {}
+    world = {
+        "scene": room,
+        "environment": limen.Environment(seed % 3 * 1e-7, lights=lights, **light),
+    }
+    seen = engine.see(limen.Agents(**columns), entities, explain=True, **world)
+    assert_finite(seen)
+    assert_same(
+        engine.see(limen.Agents(**columns)[7], entities, **world),
+        seen[(seen.agent == 7) & (seen.level > 0)],
+    )
+    state = None
+    for time in (0, 1, 2):
+        tick = engine.perceive(limen.Agents(**columns), entities, time=time, state=state, **world)
+        state = tick.state
+        assert_finite(tick.memory)

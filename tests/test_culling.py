@@ -48,7 +48,7 @@ def test_short_cuts_lose_no_sighting(engine, turned, light, predictable):
         velocity=random.choice([0, 0.05, 2], (COUNT, 1)) * random.normal(size=(COUNT, 3)),
     )
     lamps = limen.Lights(
-        feet[:12] + (1, 0, 3), 20, forward=random.normal(size=(12, 3)), cone=[20, 360] * 6
+        np.add(feet[:12], (1, 0, 3)), 20, forward=random.normal(size=(12, 3)), cone=[20, 360] * 6
     )
     world = {
         "scene": scene,

@@ -21,7 +21,7 @@ def test_the_night_patrol_shows_all_five_calls_and_why_not(capsys, tmp_path):
         "noticed crash at 19.1 s",
         "never noticed crash: muffled by what is in the way",
         # The thief's footsteps have not carried the innkeeper off.
-        "remembers innkeeper at (13.0, 7.0), by sight 25 s ago",
+        "remembers innkeeper at (13.0, 7.0), by sight 18 s ago",
         # The guard has heard the crash, found the thief and kept at his heels.
         "guard understands the thief at 2 m",
         "guard does not see the poacher at 85 m: too dark",
@@ -49,8 +49,8 @@ def test_the_night_patrol_has_a_moon_shadow_and_a_silhouette():
     assert (first("poacher", 0)["reason"], first("poacher", 1)) == ("too_dark", None)
     # In even light of 0.02 lx, a man is recognised at 14 m.
     sexton = first("sexton", 2)
-    assert (sexton["illuminance"], sexton["distance"]) == pytest.approx((0.02, 37), rel=0.1)
-    assert sexton["contrast"] > 0.7
+    assert (sexton["illuminance"], sexton["distance"]) == pytest.approx((0.022, 33), rel=0.1)
+    assert sexton["contrast"] == pytest.approx(0.67, abs=0.1)
 
 
 @pytest.mark.parametrize(("level", "sound"), list(zip(LEVELS, SOUNDS, strict=True)))

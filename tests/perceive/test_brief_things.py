@@ -39,8 +39,8 @@ def test_glimpses_that_are_each_too_short_add_up(engine, rate):
         engine, 3, rate, agents=STARING, predictable=True,
         entities=lambda time: person((100, 0, 0)) if (time + 1e-6) % 0.2 < 0.1 else None,
     )  # fmt: skip
-    # It needs 0.17 s, and has them by 0.27 s.
-    assert story.times_of("noticed") == pytest.approx([0.27], abs=0.005)
+    # It needs 0.18 s, and has them by 0.28 s.
+    assert story.times_of("noticed") == pytest.approx([0.28], abs=0.005)
 
 
 @pytest.mark.parametrize("rate", RATES)

@@ -49,7 +49,7 @@ def test_a_guard_from_a_lit_room_is_blind_for_a_while_and_is_told_so(engine):
             explain=True,
         )
 
-    assert story(0.02).times_of("noticed")[0] < 3
+    assert story(0.02).times_of("noticed")[0] == pytest.approx(3, abs=0.5)
     dazed = story(300)
     assert dazed.at(30).seen.reason[0] == "unadapted"
     assert 200 < dazed.times_of("noticed")[0] < 400

@@ -52,7 +52,7 @@ def test_hundreds_of_known_lamps_do_not_starve_a_newcomer(engine):
         entities=lambda time: person((50, 8, 0), illuminance=100) if time >= 100 else None,
     )  # fmt: skip
     assert len(story.times_of("noticed")) > 600
-    assert times_of(story, "noticed", 7) == pytest.approx([100.38], abs=0.01)
+    assert times_of(story, "noticed", 7) == pytest.approx([100.4], abs=0.01)
 
 
 @pytest.mark.parametrize("change", ["moves", "kind", "attribute"])

@@ -197,3 +197,41 @@ start = 0.2
     assert (indoors.time, indoors.why) == (1, 'masked by sound "bang"')
     assert (outdoors.time, outdoors.noticed) == (1, True)
     assert indoors.snr < 0 < outdoors.snr
+
+
+def test_a_scenario_takes_light_parts_colours_and_weather(tmp_path):
+    body = """
+[environment]
+illuminance = 5
+sun = [0, 1, 1]
+sun_illuminance = 100
+clutter = 0.1
+wind = [0, 0, 0]
+weather = "sunny"
+[[agents]]
+name = "guard"
+position = [0, 0]
+gaze = [1, 0, 0]
+threshold_factor = 2
+range_error = 0.1
+[[entities]]
+name = "leaning"
+position = [10, 1]
+parts = [
+    { center = [0, 0, 0.75], size = [0.3, 0.5, 1.5] },
+    { center = [0, -0.6, 1.55], size = [0.2, 0.2, 0.25] },
+]
+[[entities]]
+name = "green"
+position = [30, -5]
+color = [0.1, 0.3, 0.1]
+background = [0.1, 0.3, 0.1]
+clutter = 0.5
+[[boxes]]
+name = "corner"
+center = [9, 3, 1.5]
+size = [0.3, 5, 3]
+"""
+    sight = played(tmp_path, body)["sight"].groupby("subject").last()
+    assert sight.exposure["leaning"] == pytest.approx(0.06, abs=0.01)
+    assert (sight.level["green"], sight.illuminance["green"]) == (0, 105)

@@ -158,3 +158,27 @@ def test_a_double_keeps_every_bit(address):
     for written in (x, repr(x)):
         request = SMALL | {"entities": [{"position": {"x": written, "y": 1e-7}}]}
         assert_read_alike(address, "See", encode("json", "See", request).decode())
+
+
+@pytest.mark.parametrize("method", ["See", "Perceive"])
+def test_a_new_reason_goes_only_to_a_caller_that_knows_it(address, method):
+    torch = {
+        "id": 9,
+        "position": {"x": 7, "y": 0.3, "z": 1},
+        "intensity": {"value": 1e4},
+        "carrier": {"value": 7},
+        "cone": 1,
+    }
+    torch["forward"] = {"x": -7, "y": -0.3}
+    request = {
+        "agents": [{"position": {"z": 1}, "gaze": {"x": 1}}],
+        "entities": [{"id": 7, "position": {"x": 8}}],
+        "environment": {"illuminance": {"value": 0.25}, "lights": [torch]},
+        "explain": True,
+    }
+
+    def reason(**more):
+        reply = json.loads(call(address, "json", method, json.dumps(request | more).encode()).reply)
+        return reply["sightings" if method == "See" else "seen"][0]["reason"]
+
+    assert (reason(), reason(vocabulary=1)) == ("SIGHT_REASON_TOO_FAINT", "SIGHT_REASON_DAZZLED")

@@ -54,32 +54,43 @@ impl View<'_> {
     #[inline(never)]
     fn light_behind_lx<'v>(
         &'v self,
-        Target { entity, body, .. }: &Target,
+        target: &Target,
         eye: Vec3,
         point: Vec3,
         air_lx: f64,
         scratch: &mut LightScratch<'v>,
     ) -> f64 {
         let way = (point - eye).try_normalize(0.0).unwrap_or(Vec3::x());
+        let Some(site) = self.surface_behind(target, point, way) else {
+            return match way.z > 0.0 {
+                true => self.ambient.illuminance_lx + self.lighting.sky.overhead_lx(),
+                false => self.on_open_ground_lx(),
+            };
+        };
+        let shadows = self.shadows(target.entity.world);
+        let lux = self.lighting.at(&site, MOST_LAMPS, &shadows, scratch, |_, _| ());
+        let air_lx = air_lx.max(lux.min(self.on_open_ground_lx()));
+        air_lx + (lux - air_lx) * haze((site.point - point).norm(), self.visual_range_m)
+    }
+
+    /// The first opaque face along `way` from `point`. Where the level has none, it is the level
+    /// ground on which the target stands.
+    fn surface_behind(&self, target: &Target, point: Vec3, way: Vec3) -> Option<Site<'static>> {
+        let Target { entity, body, .. } = target;
         let skin = Cuboid { half_size: body.half_size.add_scalar(CLEARANCE_M), ..*body };
         let (colliders, mut from) = (self.scenes.colliders(Some(entity.world)), point);
+        let on = |point, normal| Site::on_surface(point + normal * CLEARANCE_M, normal);
         for _ in 0..MOST_FACES {
             let Some((face, distance_m)) = colliders.cast(from, way, REACH_M) else { break };
             from += way * distance_m;
             let is_own = (entity.in_scene || face.is_from_behind) && skin.holds(from);
             if face.surface.transparency == 0.0 && !is_own {
-                let site = Site::on_surface(from + face.normal * CLEARANCE_M, face.normal);
-                let shadows = self.shadows(entity.world);
-                let lux = self.lighting.at(&site, MOST_LAMPS, &shadows, scratch, |_, _| ());
-                let clear = haze((from - point).norm(), self.visual_range_m);
-                let air_lx = air_lx.max(lux.min(self.on_open_ground_lx()));
-                return air_lx + (lux - air_lx) * clear;
+                return Some(on(from, face.normal));
             }
             from += way * (CLEARANCE_M / 4.0);
         }
-        match way.z > 0.0 {
-            true => self.ambient.illuminance_lx + self.lighting.sky.overhead_lx(),
-            false => self.on_open_ground_lx(),
-        }
+        let distance_m = (target.position().z - point.z) / way.z;
+        (way.z < 0.0 && !target.is_lamp() && (0.0..REACH_M).contains(&distance_m))
+            .then(|| on(point + way * distance_m, Vec3::z()))
     }
 }

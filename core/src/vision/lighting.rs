@@ -245,15 +245,21 @@ impl<'a> Lighting<'a> {
         let RayScratch { segments, batch, occluders } = tracing;
         let (scenes, here) = (shadows.scenes, Bounds::around(site.point, Vec3::zeros()));
         rays.clear();
-        self.reaches.get(shadows.world).each_where(
-            |reach| reach.touches(&here),
-            |&index| rays.extend(self.ray_to(index, site, scenes).map(|ray| (index, ray))),
-        );
+        // Once enough are found, a lamp that is too far off to beat them is passed over at once.
+        let mut least_lx = 0.0;
+        let offer = |&index: &usize| {
+            let Lamp { position, intensity_cd, .. } = self.lamps[index];
+            let nearest_m = ((position - site.point).norm() - FURTHEST_MOVE_M).max(0.0);
+            if BOUND_MARGIN * intensity_cd >= least_lx * nearest_m * nearest_m {
+                rays.extend(self.ray_to(index, site, scenes).map(|ray| (index, ray)));
+                if rays.len() / 2 > most_lamps {
+                    least_lx = keep_brightest(rays, most_lamps);
+                }
+            }
+        };
+        self.reaches.get(shadows.world).each_where(|reach| reach.touches(&here), offer);
         if rays.len() > most_lamps {
-            rays.select_nth_unstable_by(most_lamps, |a, b| {
-                b.1.unshaded_lx.total_cmp(&a.1.unshaded_lx).then(a.0.cmp(&b.0))
-            });
-            rays.truncate(most_lamps);
+            keep_brightest(rays, most_lamps);
         }
         rays.sort_unstable_by_key(|&(index, _)| index);
         let mut total_lx = self.ambient_lx;
@@ -349,6 +355,15 @@ impl<'t> Receiver<'t> {
             ..Site::in_air(body.centre + body.axes.up * (HEIGHTS[sample] * body.half_size.z))
         }
     }
+}
+
+/// Of more than `count` rays. It gives the light of the brightest that is left out.
+fn keep_brightest(rays: &mut Vec<(usize, LightRay)>, count: usize) -> f64 {
+    let (_, &mut (_, next), _) = rays.select_nth_unstable_by(count, |a, b| {
+        b.1.unshaded_lx.total_cmp(&a.1.unshaded_lx).then(a.0.cmp(&b.0))
+    });
+    rays.truncate(count);
+    next.unshaded_lx
 }
 
 /// Each lamp with each index in [`HEIGHTS`].

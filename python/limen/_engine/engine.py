@@ -186,7 +186,7 @@ class Engine:
     ) -> Floats:
         """The lux at each point, on a surface that faces each light.
 
-        The level, and the boxes and volumes of `world`, cast shadows. Lights with a duration are on.
+        The level, and the boxes and volumes of `world`, cast shadows. Every light is on.
         """
         illuminance: Floats = self._call("light_at", locals())["illuminance"]
         return illuminance

@@ -5,7 +5,17 @@ from __future__ import annotations
 from pathlib import Path
 
 import limen
-from limen._cli.validation import colour, darkness, gaze, hearing, localization, loudness, two_ears, vision, weather
+from limen._cli.validation import (
+    colour,
+    darkness,
+    gaze,
+    hearing,
+    localization,
+    loudness,
+    two_ears,
+    vision,
+    weather,
+)
 from limen._cli.validation.check import Check
 from limen._cli.validation.table import table
 
