@@ -207,6 +207,11 @@ impl Adaptation {
         self.detail_for_excess_rad(self.for_detail(contrast, 0.0).excess())
     }
 
+    /// The same with no limit of acuity, which even a veil makes finer.
+    pub fn detail_by_contrast_rad(&self, contrast: f64) -> f64 {
+        (self.detail_sr() / self.for_detail(contrast, 0.0).excess()).sqrt()
+    }
+
     /// A contrast as it counts towards recognition.
     #[inline]
     pub fn for_detail(&self, contrast: f64, eccentricity_deg: f64) -> Blend {

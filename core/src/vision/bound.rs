@@ -45,7 +45,7 @@ impl SightBound {
             rad_per_deg: (rad_per_deg(daylight) * per_excess).min(f64::MAX),
             utmost_rad: MARGIN * daylight.ricco_rad(Keenness::CASUAL, 0.0) / contrast.sqrt(),
             by_day_detail_rad: daylight.detail_rad(contrast),
-            as_lit_detail_rad: MARGIN * adaptation.detail_rad(contrast),
+            as_lit_detail_rad: MARGIN * adaptation.detail_by_contrast_rad(contrast),
         }
     }
 
