@@ -15,7 +15,13 @@ from limen import scenario
 
 def trial(noise_db: float, seed: int, duration_s: float) -> pd.DataFrame:
     """What each soldier made of each shot in one run."""
-    overrides = {"sounds.noise.spectrum.pink": noise_db, "duration": duration_s, "rate": 1}
+    overrides = {
+        "sounds.noise.spectrum.pink": noise_db,
+        "duration": duration_s,
+        "rate": 1,
+        # A soldier who made for each shot he heard would take a different path at each level.
+        "agents.*.walk_to": None,
+    }
     # Dask keeps the cores busy, so one thread for each run is enough.
     run = scenario.load("tran", overrides).run(limen.Engine(threads=1), seed=seed)
     return pd.DataFrame(run.log["hearing"]).query("sound == 'shot'").assign(noise=noise_db)

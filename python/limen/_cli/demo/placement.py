@@ -46,6 +46,8 @@ def in_level(engine: limen.Engine, scene: limen.Scene) -> dict[str, object]:
     overrides |= dict.fromkeys(["blocks", "boxes", "lights.hearth", "entities.thief.route"])
     overrides |= {f"agents.guard.{key}": None for key in ("route", "walk_to", "follow")}
     overrides |= dict.fromkeys(["agents.elder.turn_to", "entities.poacher", "entities.sexton"])
+    # Before a wall that is lit as he is, the thief's dark clothes would keep him unrecognised.
+    overrides["entities.thief.contrast"] = None
     feet = _places(engine, scene)
     for person, place in zip(_PEOPLE, feet, strict=True):
         is_agent, toward_thief = person.startswith("agents"), (feet[_THIEF] - place)[:2]
