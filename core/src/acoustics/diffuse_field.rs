@@ -16,6 +16,7 @@ use crate::acoustics::space::{Coupling, InTile, TileId};
 use crate::geometry::{Vec3, widened};
 use crate::math::bands::{OCTAVE_OF_1_KHZ, OCTAVES, Octaves};
 use crate::math::graph::NONE;
+use crate::math::prefetch::prefetch;
 
 /// Diffuse sound is followed at most this far from its source.
 pub const DIFFUSE_REACH_M: f64 = 128.0;
@@ -158,6 +159,7 @@ impl DiffuseField {
             (front.rank, front.level) = (rank, front.inflow / front.area_m2);
             least = least.max(floor.min(share * front.level));
             trusted += u32::from(trusted == rank && front.level >= TRUSTED_RATIO * least);
+            march.prefetch_next();
             march.settle(number, origin);
         }
         let March { mut numbering, fronts, rooms, reaches, .. } = march;
@@ -210,6 +212,15 @@ impl DiffuseField {
 }
 
 impl March<'_> {
+    /// A survey is far larger than the processor's cache, and each source takes a new way through it.
+    #[inline(always)]
+    fn prefetch_next(&mut self) {
+        let Some(&bits) = self.waiting.peek() else { return };
+        let (visit, index) = self.numbering.split(bits as u32);
+        let tile = self.numbering.tile(self.interior, visit);
+        prefetch(tile.surveyed.graph.couplings.of(tile.zone(index).room_number));
+    }
+
     /// Adds a zone to the balance, and hands its sound on.
     fn settle(&mut self, number: u32, origin: Vec3) {
         let (front, (visit, index)) = (self.fronts[number as usize], self.numbering.split(number));
@@ -225,7 +236,15 @@ impl March<'_> {
             outdoor_m: front.outdoor_m + ((1.0 - zone.room.enclosure) * zone.room.across_m) as f32,
             least_flow: NEGLIGIBLE_SHARE * front.inflow,
         };
-        for coupling in tile.surveyed.graph.couplings.of(zone.room_number) {
+        let graph = &tile.surveyed.graph;
+        let (couplings, first) =
+            (graph.couplings.of(zone.room_number), self.numbering.first(visit));
+        for &Coupling { room, .. } in couplings {
+            if room.tile == 0 && self.fronts[(first + room.index) as usize].area_m2 == 0.0 {
+                prefetch(&graph.rooms[room.index as usize]);
+            }
+        }
+        for coupling in couplings {
             let Coupling { room, open_m2, walls_m2 } = coupling;
             let Some(far) = self.visit_named(giver, room.tile) else { continue };
             let far_tile =

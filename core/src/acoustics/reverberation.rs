@@ -13,6 +13,7 @@ use super::placed_tile::PlacedTile;
 use crate::acoustics::space::TileId;
 use crate::geometry::Vec3;
 use crate::math::bands::{OCTAVE_OF_1_KHZ, OCTAVES, Octaves, add_scaled, power, product};
+use crate::math::prefetch::prefetch;
 
 /// Within this distance of a doorway, a point takes part in the room beyond it. Across the borders
 /// within a hall it does so from further away, up to the second.
@@ -84,6 +85,11 @@ fn zones_near(interior: Interior, spot: &Spot, point: Vec3) -> Vec<(Arc<PlacedTi
             let (room, (known, far_tile)) = (opening.room.index, &mut tiles[far as usize]);
             let next = if far_tile.is_split(room) { far_tile.zone_of(opening.cell) } else { room };
             if nearness > known[next as usize] {
+                if known[next as usize] == 0.0 {
+                    let zone = far_tile.zone(next);
+                    prefetch(zone.openings);
+                    prefetch(zone.room);
+                }
                 known[next as usize] = nearness;
                 waiting.push((nearness.to_bits(), far, next));
             }

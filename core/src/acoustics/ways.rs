@@ -11,6 +11,7 @@ use super::numbering::Numbering;
 use crate::acoustics::space::TileId;
 use crate::geometry::Vec3;
 use crate::math::graph::{Dijkstra, NONE};
+use crate::math::prefetch::prefetch;
 use crate::scene::Colliders;
 
 /// A search ends after this many waypoints. That is about 100 m of streets, and much more of corridors.
@@ -88,6 +89,9 @@ impl Ways {
         let reach_m = if self.settled < MOST_WAYPOINTS { reach_m } else { -1.0 };
         let Some((number, length_m)) = self.search.settle_within(reach_m) else { return false };
         self.settled += 1;
+        if let Some((visit, next)) = self.search.upcoming().map(|it| self.numbering.split(it)) {
+            prefetch(self.numbering.tile(interior, visit).surveyed.graph.legs.steps.of(next));
+        }
         let (visit, waypoint) = self.numbering.split(number);
         let placed = Arc::clone(self.numbering.tile(interior, visit));
         let (graph, tolls_m) = (&placed.surveyed.graph, placed.tolls_m());

@@ -6,6 +6,7 @@ pub mod curve;
 pub mod exp_log;
 pub mod fft;
 pub mod graph;
+pub mod prefetch;
 pub mod random;
 pub mod table;
 pub mod welch;

@@ -5,6 +5,7 @@ use std::hint::select_unpredictable;
 use fearless_simd::{f32x8, prelude::*};
 
 use crate::geometry::vector::Vec3;
+use crate::math::prefetch::prefetch_bytes;
 
 pub(super) const WIDTH: usize = 8;
 
@@ -93,31 +94,13 @@ impl Bvh {
         let node: *const i8 = self.nodes.as_ptr().wrapping_add(child as usize).cast();
         let leaf: *const i8 = self.leaves.as_ptr().wrapping_add((child & !LEAF) as usize).cast();
         let start = select_unpredictable(child & LEAF == 0, node, leaf);
-        (0..size_of::<Leaf>()).step_by(64).for_each(|offset| prefetch(start.wrapping_add(offset)));
+        prefetch_bytes(start, size_of::<Leaf>());
     }
 
     pub fn bytes(&self) -> usize {
         size_of_val(self.nodes.as_slice()) + size_of_val(self.leaves.as_slice())
     }
 }
-
-#[cfg(target_arch = "x86_64")]
-#[inline(always)]
-fn prefetch(address: *const i8) {
-    use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-    fearless_simd::kernel!(
-        #[inline(always)]
-        fn fetch(sse2: Sse2, address: *const i8) {
-            _mm_prefetch::<_MM_HINT_T0>(address);
-        }
-    );
-    if let Some(sse2) = fearless_simd::Level::baseline().as_sse2() {
-        fetch(sse2, address);
-    }
-}
-
-#[cfg(not(target_arch = "x86_64"))]
-fn prefetch(_: *const i8) {}
 
 impl Leaf {
     #[inline(always)]

@@ -61,6 +61,12 @@ impl Dijkstra {
         }
     }
 
+    /// The node that will most likely be settled next.
+    #[inline]
+    pub fn upcoming(&self) -> Option<u32> {
+        self.waiting.peek().map(|&Reverse(bits)| bits as u32)
+    }
+
     /// Whether all ways of up to this length have been settled.
     pub fn is_final_to(&self, length: f32) -> bool {
         self.waiting.peek().is_none_or(|Reverse(bits)| f32::from_bits((bits >> 32) as u32) > length)
