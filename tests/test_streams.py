@@ -59,6 +59,16 @@ def test_a_loud_sound_of_another_kind_still_masks_a_stream(engine, loud):
     assert list(rows.reason) == ["masked_by_sound"] * 8 + ["heard"]
 
 
+@pytest.mark.parametrize(
+    ("short_s", "long_s", "joins"),
+    [(0.1, 0.6, False), (0.4, 5, False), (0.05, 0.4, True), (1, 30, True)],
+)
+def test_a_sound_stands_for_no_much_longer_ones(engine, short_s, long_s, joins):
+    durations, starts = [short_s] + [long_s] * 4, [0] + [0.001] * 4
+    sounds = limen.Sounds([(5, 0, 1)] * 5, "speech", duration=durations, start=starts)
+    assert engine.hear(LISTENER, sounds, None, QUIET, explain=True).noticed[0] == joins
+
+
 def test_a_listeners_own_sound_joins_no_stream(engine):
     sounds = limen.Sounds([(3, 0, 1)] * 4, "truck", emitter=[5, 5, 5, None])
     margins = [

@@ -1,4 +1,4 @@
-//! The shape of a spectrum, by which sounds are told to be alike.
+//! The shape of a spectrum and the length of a sound, by which sounds are told to be alike.
 //!
 //! The constants are Limen's own.
 
@@ -12,6 +12,11 @@ use crate::world::spectrum::Emission;
 const LEAST_LIKENESS: f32 = 0.9;
 /// Each band gives this share of its power to each of its neighbours.
 const SMEAR: f64 = 0.25;
+/// Like sounds differ in duration by at most this factor, so a footstep does not join a voice.
+const MOST_DURATION_RATIO: f32 = 4.0;
+/// Shorter sounds all count as clicks, and longer ones as steady.
+const CLICK_S: f64 = 0.125;
+const STEADY_S: f64 = 2.0;
 
 /// The A-weighting of IEC 61672-1, as a factor on power and up to a constant.
 static A_WEIGHTS: LazyLock<Bands> = LazyLock::new(|| {
@@ -21,9 +26,12 @@ static A_WEIGHTS: LazyLock<Bands> = LazyLock::new(|| {
     })
 });
 
-/// The square root of each band's share of the weighted power, in whole vectors.
 #[derive(Clone, Debug)]
-pub struct Timbre([[f32; 8]; 4]);
+pub struct Timbre {
+    /// The square root of each band's share of the weighted power, in whole vectors.
+    roots: [[f32; 8]; 4],
+    duration_s: f32,
+}
 
 impl Timbre {
     pub fn of(emission: &Emission) -> Self {
@@ -42,17 +50,20 @@ impl Timbre {
             let beside = at(band.wrapping_sub(1)) + at(band + 1);
             *root = (((1.0 - 2.0 * SMEAR) * at(band) + SMEAR * beside) * per_total).sqrt() as f32;
         }
-        Self(roots)
+        let duration_s = emission.duration_s.unwrap_or(STEADY_S).clamp(CLICK_S, STEADY_S) as f32;
+        Self { roots, duration_s }
     }
 
     #[inline]
     pub fn is_like(&self, other: &Self) -> bool {
         // Eight running sums, in an order that every vector width keeps.
         let mut sums = [0.0; 8];
-        for (a, b) in self.0.iter().zip(&other.0) {
+        for (a, b) in self.roots.iter().zip(&other.roots) {
             (0..8).for_each(|n| sums[n] += a[n] * b[n]);
         }
         sums.iter().sum::<f32>() >= LEAST_LIKENESS
+            && self.duration_s <= MOST_DURATION_RATIO * other.duration_s
+            && other.duration_s <= MOST_DURATION_RATIO * self.duration_s
     }
 }
 
