@@ -89,9 +89,6 @@ impl Ways {
         let reach_m = if self.settled < MOST_WAYPOINTS { reach_m } else { -1.0 };
         let Some((number, length_m)) = self.search.settle_within(reach_m) else { return false };
         self.settled += 1;
-        if let Some((visit, next)) = self.search.upcoming().map(|it| self.numbering.split(it)) {
-            prefetch(self.numbering.tile(interior, visit).surveyed.graph.legs.steps.of(next));
-        }
         let (visit, waypoint) = self.numbering.split(number);
         let placed = Arc::clone(self.numbering.tile(interior, visit));
         let (graph, tolls_m) = (&placed.surveyed.graph, placed.tolls_m());
@@ -99,6 +96,12 @@ impl Ways {
             self.exit.get_or_insert(number);
         }
         let (first, steps) = (self.numbering.first(visit), &graph.legs.steps);
+        // Only within this tile, since the search may stop before it needs another.
+        if let Some(next) = self.search.upcoming().and_then(|it| it.checked_sub(first))
+            && next < placed.surveyed.tile.waypoints.count()
+        {
+            prefetch(steps.of(next));
+        }
         for (leg, (to, step_m)) in (steps.start(waypoint)..).zip(steps.of(waypoint)) {
             let first = if to.tile == 0 {
                 first
