@@ -69,6 +69,13 @@ def test_a_sound_stands_for_no_much_longer_ones(engine, short_s, long_s, joins):
     assert engine.hear(LISTENER, sounds, None, QUIET, explain=True).noticed[0] == joins
 
 
+@pytest.mark.parametrize(("short_s", "leader"), [(0.1, 0), (0.4, 0), (1, 4)])
+def test_brief_sounds_form_a_stream_apart_from_a_steady_one(engine, short_s, leader):
+    sounds = limen.Sounds([(5, 0, 1)] * 5, "speech", duration=[short_s] * 4 + [None])
+    rows = engine.hear(LISTENER, sounds, None, QUIET, explain=True)
+    assert list(rows.sound[rows.noticed]) == [leader]
+
+
 def test_a_listeners_own_sound_joins_no_stream(engine):
     sounds = limen.Sounds([(3, 0, 1)] * 4, "truck", emitter=[5, 5, 5, None])
     margins = [
