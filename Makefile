@@ -8,7 +8,7 @@ export PATH := $(PATH):$(abspath target/tools/bin):$(abspath target/tools/lib/do
 BASELINE := proto/baseline.binpb
 FUZZ_SECONDS ?= 240
 
-.PHONY: demo test lint format generate fuzz bench wheel check-install build
+.PHONY: demo test lint format generate fuzz bench wheel lib dev-lib check-install build
 
 # For example: make demo ARGS="--level castle.glb --sound shot.wav"
 demo: build
@@ -17,6 +17,7 @@ demo: build
 # A file stays in one process, for its fixtures. In the order of their names, the slow ones go first.
 test: build $(VENV)/.tools
 	cargo test --locked --workspace
+	$(MAKE) dev-lib
 	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 lint: build $(VENV)/.tools
@@ -58,6 +59,15 @@ bench: $(VENV)/.tools
 
 wheel: $(VENV)/.base
 	$(MATURIN) build --locked --release --out dist
+
+lib:
+	cargo build --locked --release --package limen-ffi
+	mkdir -p dist
+	cp ffi/limen.h target/release/liblimen.so target/release/liblimen.a dist
+
+# The C library that the tests load. With the whole workspace, it shares what `cargo test` has built.
+dev-lib: $(VENV)/.base
+	cargo build --locked --workspace --lib
 
 check-install: $(VENV)/.base
 	tests/check_install.sh $(abspath $(BIN))

@@ -34,6 +34,14 @@ def program(name):
     return path
 
 
+def c_library(suffix="so"):
+    """The development build of the C library. Its header is in ROOT / "ffi"."""
+    path = ROOT / f"target/debug/liblimen.{suffix}"
+    if not path.exists():
+        pytest.skip("the C library is not built: run `make dev-lib`")
+    return path
+
+
 def circle(imports):
     """The modules of one circle of imports, if there is any."""
     try:

@@ -1,5 +1,5 @@
-//! Writes `proto/generated` from the schema. Those files are committed, so that a build of Limen
-//! does not have to compile a protobuf compiler first.
+//! Writes `proto/generated` from the schema, and `ffi/limen.h` from the C library's source. Those
+//! files are committed, so that a build of Limen does not have to compile their generators first.
 
 use std::error::Error;
 use std::fs;
@@ -8,9 +8,19 @@ use std::path::Path;
 use prost::Message;
 
 const PROTO: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
+const FFI: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../ffi");
 
 fn main() -> Result<(), Box<dyn Error>> {
+    fs::write(Path::new(FFI).join("limen.h"), header()?)?;
     generate(&Path::new(PROTO).join("generated"))
+}
+
+fn header() -> Result<Vec<u8>, Box<dyn Error>> {
+    let config = cbindgen::Config::from_file(Path::new(FFI).join("cbindgen.toml"))?;
+    let source = Path::new(FFI).join("src/lib.rs");
+    let mut header = Vec::new();
+    cbindgen::Builder::new().with_config(config).with_src(source).generate()?.write(&mut header);
+    Ok(header)
 }
 
 fn generate(folder: &Path) -> Result<(), Box<dyn Error>> {
@@ -31,6 +41,7 @@ mod tests {
             let committed = fs::read(Path::new(PROTO).join("generated").join(name))?;
             assert!(committed == fs::read(fresh.path().join(name))?, "{name}: run `make generate`");
         }
+        assert!(fs::read(Path::new(FFI).join("limen.h"))? == header()?, "run `make generate`");
         Ok(())
     }
 }

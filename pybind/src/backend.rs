@@ -1,15 +1,13 @@
 //! Where calls go: to an engine in this process, or to a server.
 
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::pin::pin;
 use std::sync::Arc;
 
 use limen_core::per_process::PerProcess;
-use limen_core::reflect::{Within, invalid};
+use limen_core::reflect::Within;
 use limen_core::{Engine, Frame, Limits};
 use limen_proto::{Call, Client, ClientSettings, Failure, call, each_call};
-use limen_server::open_cache_dir;
 use pyo3::exceptions::PyKeyError;
 use pyo3::prelude::*;
 use tokio::runtime::Runtime;
@@ -18,8 +16,6 @@ use crate::convert::{Convert, Object};
 use crate::errors::Raise;
 use crate::heap::keep_freed_memory;
 use crate::signals::{interruptible, run_to_end};
-
-const MOST_THREADS: u32 = 1024;
 
 pub enum Target {
     Local(Engine),
@@ -93,20 +89,11 @@ impl Backend {
         cache_dir: Option<PathBuf>,
     ) -> PyResult<Self> {
         Frame::from_py(&frame).within("frame").raise()?;
-        let threads = Option::<u32>::from_py(&threads).and_then(|threads| match threads {
-            None | Some(1..=MOST_THREADS) => {
-                Ok(threads.and_then(|threads| NonZeroUsize::new(threads as usize)))
-            }
-            Some(threads) => {
-                Err(invalid(format_args!("must be from 1 to {MOST_THREADS}, not {threads}")))
-            }
-        });
-        let threads = threads.within("threads").raise()?;
+        let threads = Option::from_py(&threads).within("threads").raise()?;
         let limits = Limits::from_py(&limits).within("limits").raise()?;
-        let archive = cache_dir.as_deref().map(open_cache_dir).transpose();
-        let archive = archive.map_err(invalid).within("cache_dir").raise()?;
+        let engine = limen_host::engine(threads, limits, cache_dir.as_deref()).raise()?;
         keep_freed_memory();
-        Ok(Self(Target::Local(Engine::with_archive(threads, limits, archive))))
+        Ok(Self(Target::Local(engine)))
     }
 
     #[staticmethod]

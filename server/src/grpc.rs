@@ -19,7 +19,6 @@ use tonic::{Code, Status, Streaming};
 use crate::admission::{Seat, too_long};
 use crate::compute::compute;
 use crate::protocol::Protocol;
-use crate::rows;
 use crate::service::{Answer, Service};
 
 pub const ACCEPT_ENCODING: &str = "grpc-accept-encoding";
@@ -70,7 +69,7 @@ pub fn decode<M: Message + Default>(
     name: &str,
     bytes: Bytes,
 ) -> Result<M, Status> {
-    if rows::protobuf_exceeds(name, &bytes, service.options.max_message_rows) {
+    if limen_host::protobuf_exceeds(name, &bytes, service.options.max_message_rows) {
         return Err(service.too_many_rows());
     }
     M::decode(bytes)

@@ -4,7 +4,6 @@
 
 mod admission;
 mod auth;
-mod cache_dir;
 mod collector;
 mod command;
 mod compute;
@@ -24,10 +23,7 @@ mod origin;
 mod preload;
 mod protocol;
 mod routes;
-mod rows;
-mod schema;
 mod service;
 mod stream;
 
-pub use cache_dir::open_cache_dir;
 pub use command::run;

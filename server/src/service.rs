@@ -4,6 +4,7 @@ use std::num::NonZeroUsize;
 use std::sync::Arc;
 
 use limen_core::{Engine, Limits};
+use limen_host::open_cache_dir;
 use limen_proto::{Call, Wire, to_status};
 use prometheus_client::metrics::gauge::Gauge;
 use prost::bytes::Bytes;
@@ -11,7 +12,6 @@ use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 use tonic::Status;
 
-use crate::cache_dir::open_cache_dir;
 use crate::error::AnyError;
 use crate::memory::{CALLS_BYTES, Memory, cache_bytes_within, cap_bytes};
 use crate::metrics::Metrics;

@@ -1,4 +1,4 @@
-//! What the server must know of the schema to read a request before it is decoded.
+//! What must be known of the schema to read a request before it is decoded.
 
 use std::collections::HashMap;
 use std::sync::LazyLock;

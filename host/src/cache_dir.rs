@@ -1,4 +1,4 @@
-//! The folder that keeps surveys from run to run, for the server and for engines in Python.
+//! The folder that keeps surveys from run to run, for the server and for engines in process.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -8,8 +8,6 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use limen_core::Archive;
 
-use crate::error::AnyError;
-
 struct CacheDir {
     path: PathBuf,
     /// Whether the last write failed. A full disk is worth one line of the log, not one a tile.
@@ -17,7 +15,7 @@ struct CacheDir {
 }
 
 /// An archive with a file for each entry, in a folder that is created if need be.
-pub fn open_cache_dir(path: &Path) -> Result<Arc<dyn Archive>, AnyError> {
+pub fn open_cache_dir(path: &Path) -> Result<Arc<dyn Archive>, String> {
     fs::create_dir_all(path)
         .map_err(|error| format!("cannot create the folder {}: {error}", path.display()))?;
     Ok(Arc::new(CacheDir { path: path.to_owned(), is_failing: AtomicBool::new(false) }))

@@ -1,4 +1,4 @@
-//! Reads a JSON request, and writes its reply.
+//! `POST /v1/see` and its kin, in protobuf's JSON mapping, for callers without HTTP/2.
 
 use std::sync::Arc;
 
@@ -7,15 +7,14 @@ use axum::body::{Body, Bytes, HttpBody};
 use axum::http::StatusCode;
 use axum::response::Response;
 use http_body_util::BodyExt;
+use limen_host::{json_exceeds, to_protobuf};
 use limen_proto::{Call, shortened};
 use prost::Message;
 use tonic::Status;
 
-use super::transcode::to_protobuf;
 use crate::admission::{Seat, too_long};
 use crate::compute::compute;
 use crate::protocol::{Protocol, json_response};
-use crate::rows;
 use crate::service::{Answer, Service};
 
 /// `name` is that of the request's message.
@@ -27,10 +26,10 @@ pub fn answer<C: Call>(service: &Service, name: &str, json: Bytes) -> Result<Vec
 }
 
 fn transcode(service: &Service, name: &str, json: Bytes) -> Result<Bytes, Status> {
-    if rows::json_exceeds(&json, service.options.max_message_rows) {
+    if json_exceeds(&json, service.options.max_message_rows) {
         return Err(service.too_many_rows());
     }
-    to_protobuf(name, json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&json))
+    to_protobuf(name, &json)
         .map(Bytes::from)
         .map_err(|problem| Status::invalid_argument(shortened(problem)))
 }

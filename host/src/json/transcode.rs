@@ -16,6 +16,7 @@ const LENGTH_BYTES: usize = 5;
 
 /// The encoded `message`, or what is wrong with the JSON and in which field.
 pub fn to_protobuf(message: &str, json: &[u8]) -> Result<Vec<u8>, String> {
+    let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
     let (mut parser, mut out) = (serde_json::Deserializer::from_slice(json), Output::default());
     let request = Object { fields: fields_of(message), out: &mut out };
     match parser.deserialize_map(request).and_then(|()| parser.end()) {
