@@ -48,7 +48,7 @@ generate: $(VENV)/.tools
 # It needs `cargo install --locked cargo-fuzz`.
 fuzz: $(VENV)/.tools
 	$(BIN)/python fuzz/seed.py
-	for target in state level audio; do \
+	for target in state level audio recording; do \
 		cargo fuzz run -O --sanitizer none $$target -- \
 			-max_total_time=$(FUZZ_SECONDS) -max_len=32768 -timeout=10 -rss_limit_mb=1024 || exit; \
 	done

@@ -10,8 +10,8 @@ from tests.support import ROOT, circle, program
 
 # From the top down. A room may import only those after it.
 ROOMS = [
-    *("engine", "perceive", "mind", "vision", "auralize", "hearing", "acoustics", "context"),
-    *("scene", "state", "world", "formats", "geometry", "math", "runtime", "base"),
+    *("engine", "why", "perceive", "mind", "vision", "auralize", "hearing", "acoustics"),
+    *("context", "scene", "state", "world", "formats", "geometry", "math", "runtime", "base"),
 ]
 
 

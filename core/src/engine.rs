@@ -17,14 +17,15 @@ use crate::mind::memory::{RememberRequest, RememberResponse, remember};
 use crate::mind::steering::{SteerRequest, SteerResponse, steer};
 use crate::perceive::{PerceiveRequest, PerceiveResponse, Session};
 use crate::scene::{
-    Archive, GroundAtRequest, GroundAtResponse, LoadSceneRequest, LoadSceneResponse, ground_at,
-    load_scene,
+    Archive, GroundAtRequest, GroundAtResponse, LoadSceneRequest, LoadSceneResponse, Scene,
+    ground_at, load_scene,
 };
 use crate::state::{EditStateRequest, EditStateResponse, edit_state};
 use crate::vision::{
     LightAtRequest, LightAtResponse, LineOfSightRequest, LineOfSightResponse, SeeRequest,
     SeeResponse, light_at, line_of_sight, see,
 };
+use crate::why::{WhyRequest, WhyResponse, why};
 use crate::world::spectrum::{MeasureSpectrumRequest, MeasureSpectrumResponse, measure_spectrum};
 
 /// Answers calls. It holds threads and a cache of scenes, neither of which changes a result, so
@@ -55,6 +56,18 @@ impl Engine {
             .or_else(|| std::thread::available_parallelism().ok())
             .map_or(1, NonZeroUsize::get);
         Self { context: Context::new(threads, limits, archive) }
+    }
+
+    /// From now on the cache also keeps what scenes were made from, for recordings.
+    #[doc(hidden)]
+    pub fn keep_scene_sources(&self) {
+        self.context.cache.keep_sources();
+    }
+
+    /// The scene with this digest, if it has been kept.
+    #[doc(hidden)]
+    pub fn scene_source(&self, digest: &str) -> Option<Scene> {
+        self.context.cache.source(digest)
     }
 
     /// What each agent sees.
@@ -102,6 +115,11 @@ impl Engine {
         request: &PerceiveRequest,
     ) -> Result<PerceiveResponse> {
         session.advance(request, &self.context)
+    }
+
+    /// Why one agent does or does not perceive one thing, in words.
+    pub fn why(&self, request: &WhyRequest) -> Result<WhyResponse> {
+        why(request, &self.context)
     }
 
     /// Which way each agent goes to reach its goal.

@@ -33,6 +33,7 @@ mod runtime;
 mod scene;
 mod state;
 mod vision;
+mod why;
 mod world;
 
 pub use acoustics::{PrepareRequest, PrepareResponse};
@@ -49,6 +50,7 @@ pub use hearing::localization::{
 };
 pub use hearing::{HearRequest, HearResponse, Hearing, HearingReason, PairLoss};
 pub use mind::attention::{Group, GroupChange};
+pub use mind::awareness::AwarenessMeter;
 pub use mind::category::{Assignment, CategorizeRequest, CategorizeResponse, Category};
 pub use mind::events::{Event, EventKind};
 pub use mind::gaze::{GazeCause, Glance};
@@ -56,6 +58,7 @@ pub use mind::memory::{
     Forgetting, ForgettingReason, Percept, Recollection, RememberRequest, RememberResponse, Sensor,
 };
 pub use mind::steering::{Heading, Observation, SteerRequest, SteerResponse};
+pub use mind::suspicion::{AlertLevel, Suspicion, SuspicionCause};
 #[doc(hidden)]
 pub use perceive::undo;
 pub use perceive::{PerceiveRequest, PerceiveResponse, Session};
@@ -70,11 +73,12 @@ pub use vision::{
     LightAtRequest, LightAtResponse, LineOfSightRequest, LineOfSightResponse, PairExposure,
     SeeRequest, SeeResponse, SightReason, Sighting,
 };
+pub use why::{WhyRequest, WhyResponse};
 pub use world::spectrum::{Impact, MeasureSpectrumRequest, MeasureSpectrumResponse, Spectrum};
 pub use world::{
     Agent, Attribute, Behaviour, DeafEar, Entity, Environment, Frame, HearingLoss, Level, Light,
-    Material, Medium, Obstacle, Part, Protector, Sex, Shape, Sound, StandardAudiogram, Task,
-    Volume, VoluntaryGroup, Weather,
+    Material, Medium, Obstacle, Part, Protector, Sex, Shape, ShareBy, Sound, StandardAudiogram,
+    Task, Volume, VoluntaryGroup, Weather,
 };
 
 /// Runs the manual's Rust as a doctest.

@@ -155,6 +155,9 @@ pub struct AgentSpec {
     /// How far off its judgement of a far thing's distance usually is, as a share. Default 0.
     #[prost(double, tag = "33")]
     pub range_error: f64,
+    /// Scales the errors of its heard bearings and distances; 0 is none. Default 1.
+    #[prost(message, optional, tag = "34")]
+    pub localization_error: ::core::option::Option<OptionalDouble>,
 }
 /// A fact about an entity, such as a door's state.
 #[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
@@ -355,6 +358,9 @@ pub struct SoundSpec {
     /// Whether it has an intelligibility. The presets of voices always do. Default false.
     #[prost(bool, tag = "13")]
     pub speech: bool,
+    /// Makes it last for as long as it is listed, whatever its duration or its spectrum's. Default false.
+    #[prost(bool, tag = "14")]
+    pub steady: bool,
 }
 /// A moving box that stands in the way of sight and sound as one wall of its material.
 #[derive(Clone, PartialEq, ::prost::Message)]
@@ -946,7 +952,7 @@ pub struct Bearing {
     /// The judged distance.
     #[prost(double, tag = "6")]
     pub distance: f64,
-    /// Where those three point to.
+    /// Where those three point to, but moved out of any wall or floor.
     #[prost(message, optional, tag = "7")]
     pub position: ::core::option::Option<Xyz>,
     /// The standard deviation of azimuth, in degrees, apart from front-back confusion.
@@ -1596,6 +1602,23 @@ pub struct TaskSpec {
     /// It walks up stairs whose steps are no higher than this. Default 0: stairs are obstacles.
     #[prost(double, tag = "32")]
     pub step_height: f64,
+    /// Pairs of a distance and the seconds that it takes to notice a default person there, looked at by
+    /// day. Anything else counts as that person at the distance where it would be as plain. Default:
+    /// notice_time decides.
+    #[prost(double, repeated, tag = "33")]
+    pub notice_curve: ::prost::alloc::vec::Vec<f64>,
+    /// Keeps a level of suspicion, and raises its events. Default false.
+    #[prost(bool, tag = "34")]
+    pub suspicious: bool,
+    /// Entities that raise "missing" when they are not where they were last seen at rest.
+    #[prost(int64, repeated, tag = "35")]
+    pub expect: ::prost::alloc::vec::Vec<i64>,
+    /// How it tells its team-mates.
+    #[prost(enumeration = "ShareBy", tag = "36")]
+    pub share_by: i32,
+    /// The seconds in which suspicion falls from 1 to 0. Default 30.
+    #[prost(double, tag = "37")]
+    pub calm_time: f64,
 }
 /// Where one agent should go.
 #[derive(Clone, Copy, PartialEq, ::prost::Message)]
@@ -1783,9 +1806,44 @@ pub struct PerceptionEvent {
     /// The name of the attribute that changed, or "kind" or "team".
     #[prost(string, tag = "9")]
     pub attribute: ::prost::alloc::string::String,
-    /// Its new value, which is empty if it is gone.
+    /// Its new value, which is empty if it is gone. In an event of suspicion, the cause.
     #[prost(string, tag = "10")]
     pub value: ::prost::alloc::string::String,
+}
+/// How uneasy one agent is, and about what.
+#[derive(Clone, Copy, PartialEq, ::prost::Message)]
+pub struct Suspicion {
+    /// The agent's id.
+    #[prost(int64, tag = "1")]
+    pub agent: i64,
+    /// From 0 to 1.
+    #[prost(double, tag = "2")]
+    pub level: f64,
+    /// What last fed it.
+    #[prost(enumeration = "SuspicionCause", tag = "3")]
+    pub cause: i32,
+    /// The id of that entity or sound.
+    #[prost(message, optional, tag = "4")]
+    pub subject: ::core::option::Option<OptionalId>,
+    /// Where the agent takes that to have been: the place to search.
+    #[prost(message, optional, tag = "5")]
+    pub position: ::core::option::Option<Xyz>,
+    /// Which thresholds the level has passed.
+    #[prost(enumeration = "AlertLevel", tag = "6")]
+    pub alert: i32,
+}
+/// How near one agent is to noticing one entity.
+#[derive(Clone, Copy, PartialEq, ::prost::Message)]
+pub struct AwarenessMeter {
+    /// The agent's id.
+    #[prost(int64, tag = "1")]
+    pub agent: i64,
+    /// The entity's id.
+    #[prost(int64, tag = "2")]
+    pub entity: i64,
+    /// Above 0. It is 1 from when the entity is noticed until it is lost.
+    #[prost(double, tag = "3")]
+    pub awareness: f64,
 }
 /// One tick of the true world.
 #[derive(Clone, PartialEq, ::prost::Message)]
@@ -1848,6 +1906,12 @@ pub struct PerceiveRequest {
     /// it does not know is sent as the nearest that it does. Default 0.
     #[prost(uint32, tag = "19")]
     pub vocabulary: u32,
+    /// With events_only, keeps suspicion and awareness too. Default false.
+    #[prost(bool, tag = "20")]
+    pub with_meters: bool,
+    /// With explain, only the agents with these ids get those rows. Default: all.
+    #[prost(int64, repeated, tag = "21")]
+    pub explain_agents: ::prost::alloc::vec::Vec<i64>,
 }
 /// Counts of what one tick of Perceive had to work out. They follow from the request, and may change
 /// with each release.
@@ -1914,6 +1978,32 @@ pub struct PerceiveResponse {
     /// What the tick had to work out.
     #[prost(message, optional, tag = "11")]
     pub work: ::core::option::Option<PerceptionWork>,
+    /// For the agents whose task is suspicious.
+    #[prost(message, repeated, tag = "12")]
+    pub suspicion: ::prost::alloc::vec::Vec<Suspicion>,
+    /// Each awareness that is above 0, also while it drains.
+    #[prost(message, repeated, tag = "13")]
+    pub awareness: ::prost::alloc::vec::Vec<AwarenessMeter>,
+}
+/// Asks why an agent does or does not perceive something.
+#[derive(Clone, PartialEq, ::prost::Message)]
+pub struct WhyRequest {
+    /// The last tick's request, with the state that came after it.
+    #[prost(message, optional, tag = "1")]
+    pub tick: ::core::option::Option<PerceiveRequest>,
+    /// The agent's id.
+    #[prost(int64, tag = "2")]
+    pub agent: i64,
+    /// The id of an entity, light or sound. If several have it, each is explained.
+    #[prost(int64, tag = "3")]
+    pub subject: i64,
+}
+/// The answer to WhyRequest.
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct WhyResponse {
+    /// A few English sentences, in metres and seconds. The wording may change with each release.
+    #[prost(string, tag = "1")]
+    pub text: ::prost::alloc::string::String,
 }
 /// Changes states, in the order of these fields.
 #[derive(Clone, PartialEq, ::prost::Message)]
@@ -2807,6 +2897,14 @@ pub enum EventKind {
     Forgotten = 6,
     /// A team-mate told of something new, or of more about it.
     Told = 7,
+    /// An entity that the task expects is not where it was.
+    Missing = 8,
+    /// Suspicion rose to 0.4, or fell from being alerted to below 0.6.
+    Suspicious = 9,
+    /// Suspicion rose to 0.8.
+    Alerted = 10,
+    /// Suspicion fell below 0.25.
+    Calmed = 11,
 }
 impl EventKind {
     /// String value of the enum field names used in the ProtoBuf definition.
@@ -2823,6 +2921,10 @@ impl EventKind {
             Self::Heard => "EVENT_KIND_HEARD",
             Self::Forgotten => "EVENT_KIND_FORGOTTEN",
             Self::Told => "EVENT_KIND_TOLD",
+            Self::Missing => "EVENT_KIND_MISSING",
+            Self::Suspicious => "EVENT_KIND_SUSPICIOUS",
+            Self::Alerted => "EVENT_KIND_ALERTED",
+            Self::Calmed => "EVENT_KIND_CALMED",
         }
     }
     /// Creates an enum from field names used in the ProtoBuf definition.
@@ -2836,6 +2938,125 @@ impl EventKind {
             "EVENT_KIND_HEARD" => Some(Self::Heard),
             "EVENT_KIND_FORGOTTEN" => Some(Self::Forgotten),
             "EVENT_KIND_TOLD" => Some(Self::Told),
+            "EVENT_KIND_MISSING" => Some(Self::Missing),
+            "EVENT_KIND_SUSPICIOUS" => Some(Self::Suspicious),
+            "EVENT_KIND_ALERTED" => Some(Self::Alerted),
+            "EVENT_KIND_CALMED" => Some(Self::Calmed),
+            _ => None,
+        }
+    }
+}
+/// How an agent tells its team-mates.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum ShareBy {
+    /// The default, which is radio.
+    Unspecified = 0,
+    /// All within share_range get the word, whatever is in the way.
+    Radio = 1,
+    /// They must also make out its raised voice, which walls and noise can stop.
+    Voice = 2,
+}
+impl ShareBy {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::Unspecified => "SHARE_BY_UNSPECIFIED",
+            Self::Radio => "SHARE_BY_RADIO",
+            Self::Voice => "SHARE_BY_VOICE",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "SHARE_BY_UNSPECIFIED" => Some(Self::Unspecified),
+            "SHARE_BY_RADIO" => Some(Self::Radio),
+            "SHARE_BY_VOICE" => Some(Self::Voice),
+            _ => None,
+        }
+    }
+}
+/// What last fed an agent's suspicion.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum SuspicionCause {
+    /// Never in a reply.
+    Unspecified = 0,
+    /// Nothing: the level is 0.
+    None = 1,
+    /// The entity subject was glimpsed or seen.
+    Sight = 2,
+    /// The sound subject was heard.
+    Sound = 3,
+    /// A team-mate told of subject.
+    Hearsay = 4,
+    /// The entity subject is not where it was.
+    Missing = 5,
+}
+impl SuspicionCause {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::Unspecified => "SUSPICION_CAUSE_UNSPECIFIED",
+            Self::None => "SUSPICION_CAUSE_NONE",
+            Self::Sight => "SUSPICION_CAUSE_SIGHT",
+            Self::Sound => "SUSPICION_CAUSE_SOUND",
+            Self::Hearsay => "SUSPICION_CAUSE_HEARSAY",
+            Self::Missing => "SUSPICION_CAUSE_MISSING",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "SUSPICION_CAUSE_UNSPECIFIED" => Some(Self::Unspecified),
+            "SUSPICION_CAUSE_NONE" => Some(Self::None),
+            "SUSPICION_CAUSE_SIGHT" => Some(Self::Sight),
+            "SUSPICION_CAUSE_SOUND" => Some(Self::Sound),
+            "SUSPICION_CAUSE_HEARSAY" => Some(Self::Hearsay),
+            "SUSPICION_CAUSE_MISSING" => Some(Self::Missing),
+            _ => None,
+        }
+    }
+}
+/// Which thresholds an agent's suspicion has passed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, ::prost::Enumeration)]
+#[repr(i32)]
+pub enum AlertLevel {
+    /// Never in a reply.
+    Unspecified = 0,
+    /// It has not risen to 0.4, or has since fallen below 0.25.
+    Calm = 1,
+    /// It has risen to 0.4.
+    Suspicious = 2,
+    /// It has risen to 0.8, and has not since fallen below 0.6.
+    Alerted = 3,
+}
+impl AlertLevel {
+    /// String value of the enum field names used in the ProtoBuf definition.
+    ///
+    /// The values are not transformed in any way and thus are considered stable
+    /// (if the ProtoBuf definition does not change) and safe for programmatic use.
+    pub fn as_str_name(&self) -> &'static str {
+        match self {
+            Self::Unspecified => "ALERT_LEVEL_UNSPECIFIED",
+            Self::Calm => "ALERT_LEVEL_CALM",
+            Self::Suspicious => "ALERT_LEVEL_SUSPICIOUS",
+            Self::Alerted => "ALERT_LEVEL_ALERTED",
+        }
+    }
+    /// Creates an enum from field names used in the ProtoBuf definition.
+    pub fn from_str_name(value: &str) -> ::core::option::Option<Self> {
+        match value {
+            "ALERT_LEVEL_UNSPECIFIED" => Some(Self::Unspecified),
+            "ALERT_LEVEL_CALM" => Some(Self::Calm),
+            "ALERT_LEVEL_SUSPICIOUS" => Some(Self::Suspicious),
+            "ALERT_LEVEL_ALERTED" => Some(Self::Alerted),
             _ => None,
         }
     }

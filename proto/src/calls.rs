@@ -1,7 +1,7 @@
 //! The one list of unary calls, from which the server, its JSON routes and the clients are made.
 
 use limen_core::reflect::Record;
-use limen_core::{Engine, Frame, PlacedScene, Result};
+use limen_core::{Engine, Frame, PerceiveRequest, PerceiveResponse, PlacedScene, Result};
 
 use crate::wire::Wire;
 
@@ -20,6 +20,13 @@ pub trait Call: 'static {
 
     /// Answers it in this process.
     fn run(engine: &Engine, request: &Self::Request) -> Result<Self::Response>;
+
+    /// The same, but if this is Perceive, `perceive` answers it.
+    fn run_with(
+        engine: &Engine,
+        request: &Self::Request,
+        perceive: &dyn Fn(&PerceiveRequest) -> Result<PerceiveResponse>,
+    ) -> Result<Self::Response>;
 
     /// The scenes that a request names, and their frame.
     fn scenes(_request: &mut Self::Request) -> (Frame, &mut [PlacedScene]) {
@@ -40,6 +47,7 @@ macro_rules! each_call {
             Categorize categorize(CategorizeRequest, CategorizeRequest) -> CategorizeResponse;
             Remember remember(RememberRequest, RememberRequest) -> RememberResponse;
             Perceive perceive(PerceiveRequest, PerceiveRequest) -> PerceiveResponse, scenes;
+            Why why(WhyRequest, WhyRequest) -> WhyResponse, tick;
             Steer steer(SteerRequest, SteerRequest) -> SteerResponse, scenes;
             EditState edit_state(EditStateRequest, EditStateRequest) -> EditStateResponse;
             Auralize auralize(AuralizeRequest, AuralizeRequest) -> AuralizeResponse, scenes;
@@ -55,7 +63,25 @@ macro_rules! each_call {
 
 /// A type for each call.
 pub mod call {
-    use super::{Call, Engine, Frame, PlacedScene, Result};
+    use super::{Call, Engine, Frame, PerceiveRequest, PerceiveResponse, PlacedScene, Result};
+
+    macro_rules! scenes_in {
+        ($request:ident.scenes) => {
+            ($request.frame, &mut $request.scenes)
+        };
+        ($request:ident.tick) => {
+            ($request.tick.frame, &mut $request.tick.scenes)
+        };
+    }
+
+    macro_rules! either {
+        (perceive, $if_perceive:expr, $otherwise:expr) => {
+            $if_perceive
+        };
+        ($method:ident, $if_perceive:expr, $otherwise:expr) => {
+            $otherwise
+        };
+    }
 
     macro_rules! define {
         ($($name:ident $method:ident($request:ident, $wire:ident) -> $response:ident $(, $scenes:ident)?;)*) => {$(
@@ -73,8 +99,16 @@ pub mod call {
                     engine.$method(request)
                 }
 
+                fn run_with(
+                    _engine: &Engine,
+                    request: &Self::Request,
+                    _perceive: &dyn Fn(&PerceiveRequest) -> Result<PerceiveResponse>,
+                ) -> Result<Self::Response> {
+                    either!($method, _perceive(request), _engine.$method(request))
+                }
+
                 $(fn scenes(request: &mut Self::Request) -> (Frame, &mut [PlacedScene]) {
-                    (request.frame, &mut request.$scenes)
+                    scenes_in!(request.$scenes)
                 })?
             }
         )*};

@@ -9,6 +9,9 @@ enums! {
     GroupChange => GroupChange,
     GazeCause => GazeCause,
     EventKind => EventKind,
+    ShareBy => ShareBy,
+    SuspicionCause => SuspicionCause,
+    AlertLevel => AlertLevel,
     AuralizeMethod => AuralizeMethod,
     Protector => Protector,
     StandardAudiogram => StandardAudiogram,
@@ -30,7 +33,7 @@ messages! {
         field_below, sight_range, touch_range, acuity, magnification, light_gain, age, sex,
         audiogram, hearing_range, hearing_gain, notice_margin, distance_ratio, loss_percentile,
         noise_exposure, noise_years, standard_audiogram, protector, deaf_ear, refresh,
-        threshold_factor, range_error,
+        threshold_factor, range_error, localization_error,
     }
     Attribute => EntityAttribute { name, value, level }
     Part => EntityPart { center, size, forward, up }
@@ -42,7 +45,7 @@ messages! {
     Impact => ImpactSpec { materials, speed, mass }
     Sound => SoundSpec {
         id, world, position, spectrum, start, duration, velocity, emitter, kind, priority,
-        forward, directivity, speech,
+        forward, directivity, speech, steady,
     }
     Material => MaterialSpec {
         name, transparency, transmission_loss, absorption, scattering, stiffness, damping,
@@ -129,7 +132,7 @@ messages! {
         want_group, want_within, want_family, want_kind, want_team, groups, group_distance,
         attention_capacity, notice_time, lose_after, share_range, share_delay, reward, goal, speed,
         safety, stress, eye_height, collided, freeze_learning, ignore_kind, ignore_team,
-        step_height,
+        step_height, notice_curve, suspicious, expect, share_by, calm_time,
     }
     Heading => SteeringHeading { agent, direction, velocity, arrived }
     Observation => ObstacleObservation {
@@ -147,10 +150,16 @@ messages! {
     PerceiveRequest => PerceiveRequest {
         frame, agents, entities, sounds, scenes, environment, tasks, time, state, seed, predictable,
         explain, events_only, with_motion, capacity, retention, exposures, losses, vocabulary,
+        with_meters, explain_agents,
     }
     PerceiveResponse => PerceiveResponse {
         seen, heard, memory, groups, gaze, events, steering, observations, dropped, state, work,
+        suspicion, awareness,
     }
+    Suspicion => Suspicion { agent, level, cause, subject, position, alert }
+    AwarenessMeter => AwarenessMeter { agent, entity, awareness }
+    WhyRequest => WhyRequest { tick, agent, subject }
+    WhyResponse => WhyResponse { text }
     Work => PerceptionWork {
         looks, pairs, rays, lit, routes, reused_routes, culled_routes, judged,
     }

@@ -92,15 +92,17 @@ pairing!(
     }
 );
 
-pairing!(Vec<[f64; 3]> => Vec<f64>, |rows| rows.into_flattened(), |sent, _| triples(&sent));
-pairing!(Vec<[u32; 3]> => Vec<u32>, |rows| rows.into_flattened(), |sent, _| triples(&sent));
+pairing!(Vec<[f64; 3]> => Vec<f64>, |rows| rows.into_flattened(), |sent, _| tuples(&sent));
+pairing!(Vec<[f64; 2]> => Vec<f64>, |rows| rows.into_flattened(), |sent, _| tuples(&sent));
+pairing!(Vec<[u32; 3]> => Vec<u32>, |rows| rows.into_flattened(), |sent, _| tuples(&sent));
 
-fn triples<T: Copy>(values: &[T]) -> Result<Vec<[T; 3]>> {
+fn tuples<T: Copy, const N: usize>(values: &[T]) -> Result<Vec<[T; N]>> {
     match values.as_chunks() {
-        (triples, []) => Ok(triples.to_vec()),
-        _ => {
-            Err(invalid(format_args!("has {} values, which is not a multiple of 3", values.len())))
-        }
+        (tuples, []) => Ok(tuples.to_vec()),
+        _ => Err(invalid(format_args!(
+            "has {} values, which is not a multiple of {N}",
+            values.len()
+        ))),
     }
 }
 

@@ -252,3 +252,4 @@ choices!(
     ForgettingReason
 );
 choices!(AuralizeMethod, DeafEar, Protector, StandardAudiogram);
+choices!(AlertLevel, ShareBy, SuspicionCause);

@@ -7,6 +7,7 @@ mod heap;
 mod lookalikes;
 mod numbers;
 mod records;
+mod replay;
 mod rows;
 mod scene;
 mod session;
@@ -31,6 +32,8 @@ mod _native {
     use crate::lookalikes::is_bytes;
     #[pymodule_export]
     use crate::records::{check, make_rows, restore_rows};
+    #[pymodule_export]
+    use crate::replay::Replay;
     #[pymodule_export]
     use crate::rows::Rows;
     #[pymodule_export]

@@ -172,6 +172,16 @@ whole_numbers! {
     }
 }
 
+impl Convert for [f64; 2] {
+    fn from_py(value: &Object) -> Result<Self> {
+        Vec::<f64>::from_py(value)?.try_into().map_err(|_| expected("2 numbers", value))
+    }
+
+    fn into_py(self, py: Python<'_>) -> PyResult<Object<'_>> {
+        self.into_bound_py_any(py)
+    }
+}
+
 macro_rules! vectors {
     ($($type:ty => $array:expr,)*) => {$(
         impl Convert for [$type; 3] {

@@ -183,7 +183,7 @@ records! {
     settings: Environment, Material, Medium, Spectrum, PlacedScene, Limits;
     tables: Echo, Light, Task, Group, Glance, Event, Heading, Observation,
         Agent, Entity, Sound, Obstacle, Volume, PairExposure, PairLoss, Percept, Sighting,
-        Hearing, Bearing, Assignment, Category, Recollection, Forgetting;
+        Hearing, Bearing, Assignment, Category, Recollection, Forgetting, Suspicion, AwarenessMeter;
     others: Environment, Material, Medium, Spectrum, Limits,
         VoluntaryGroup, PerceiveRequest, PerceiveResponse, SteerRequest, SteerResponse,
         EditStateRequest, EditStateResponse, Impact, AuralizeRequest, AuralizeResponse,
@@ -192,5 +192,5 @@ records! {
         RememberRequest, RememberResponse, LoadSceneRequest, LoadSceneResponse, LineOfSightRequest,
         LineOfSightResponse, MeasureSpectrumRequest, MeasureSpectrumResponse, LocalizeAudioRequest,
         LocalizeAudioResponse, Heightmap, GroundAtRequest, GroundAtResponse, PrepareRequest,
-        PrepareResponse, Work, Part, LightAtRequest, LightAtResponse;
+        PrepareResponse, Work, Part, LightAtRequest, LightAtResponse, WhyRequest, WhyResponse;
 }

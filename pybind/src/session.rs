@@ -1,10 +1,13 @@
 //! Ticks whose state stays where it is computed: in this process, or on a stream to a server.
 
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::{Duration, Instant};
 
+use limen_core::reflect::Within;
 use limen_core::undo::Undoable;
 use limen_core::{Engine, PerceiveRequest, PerceiveResponse};
+use limen_host::Recorder;
 use limen_proto::Stream;
 use pyo3::prelude::*;
 
@@ -32,6 +35,7 @@ struct Kept {
     remote: Stream,
     /// The process that opened the stream.
     process: u32,
+    recorder: Option<Recorder>,
 }
 
 impl Kept {
@@ -63,6 +67,8 @@ pub struct Session {
     /// While a tick runs on a copy, the state before it. A signal handler or a forked child can
     /// read this, though it cannot wait for the tick. It is locked only under the GIL.
     before_tick: Mutex<Weak<limen_core::Session>>,
+    /// Why the recording has ended, until that has been reported.
+    notice: Mutex<Option<String>>,
     backend: Py<Backend>,
 }
 
@@ -107,18 +113,39 @@ impl Session {
 #[pymethods]
 impl Session {
     #[new]
-    fn new(backend: Py<Backend>) -> Self {
-        Self { kept: Turns::default(), before_tick: Mutex::default(), backend }
+    fn new(backend: Py<Backend>, record: Option<PathBuf>, record_bytes: Object) -> PyResult<Self> {
+        let most_bytes = Option::from_py(&record_bytes).within("record_bytes").raise()?;
+        let recorder =
+            record.map(|path| Recorder::create(&path, most_bytes)).transpose().raise()?;
+        let (kept, before_tick, notice) = <(Turns<Kept>, _, _)>::default();
+        kept.take(record_bytes.py(), |kept| {
+            kept.recorder = recorder;
+            Ok(())
+        })?;
+        Ok(Self { kept, before_tick, notice, backend })
+    }
+
+    fn take_notice(&self) -> Option<String> {
+        self.notice.lock().unwrap_or_else(PoisonError::into_inner).take()
     }
 
     fn tick<'py>(&self, request: Object<'py>) -> PyResult<Object<'py>> {
         let (py, request) = (request.py(), PerceiveRequest::from_py(&request).raise()?);
-        let response = self.kept.take(py, |kept| match &self.backend.get().0 {
-            Target::Local(engine) => self.tick_here(py, engine, kept, request),
-            Target::Remote(remote) => py.detach(|| {
-                let (client, runtime) = &*remote.connection().raise()?;
-                remote.wait(runtime, kept.own_stream().tick(client, request))
-            }),
+        let response = self.kept.take(py, |kept| {
+            let noted =
+                kept.recorder.as_ref().map(|it| it.note(&request, None)).transpose().raise()?;
+            let response = match &self.backend.get().0 {
+                Target::Local(engine) => self.tick_here(py, engine, kept, request),
+                Target::Remote(remote) => py.detach(|| {
+                    let (client, runtime) = &*remote.connection().raise()?;
+                    remote.wait(runtime, kept.own_stream().tick(client, request))
+                }),
+            }?;
+            if let Some((recorder, noted)) = kept.recorder.as_mut().zip(noted) {
+                let ending = recorder.write(noted, &response);
+                *self.notice.lock().unwrap_or_else(PoisonError::into_inner) = ending;
+            }
+            Ok(response)
         });
         response?.into_py(py)
     }

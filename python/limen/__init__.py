@@ -31,7 +31,17 @@ from limen._results.categories import Assignments, Categories
 from limen._results.memories import Forgotten, Memories
 from limen._results.preparation import Preparation
 from limen._results.senses import Bearings, Hearings, Sightings
-from limen._results.tick import Events, Glances, Groups, Headings, Observations, Tick, Work
+from limen._results.tick import (
+    AwarenessMeters,
+    Events,
+    Glances,
+    Groups,
+    Headings,
+    Observations,
+    Suspicions,
+    Tick,
+    Work,
+)
 from limen._world.agents import Agents
 from limen._world.entities import Entities
 from limen._world.environment import Environment
@@ -56,6 +66,7 @@ __all__ = [
     "Assignments",
     "AudioBearing",
     "Auralization",
+    "AwarenessMeters",
     "Bearings",
     "Boxes",
     "Categories",
@@ -89,6 +100,7 @@ __all__ = [
     "Sightings",
     "Sounds",
     "Spectrum",
+    "Suspicions",
     "Table",
     "Tasks",
     "Tick",

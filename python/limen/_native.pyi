@@ -1,3 +1,4 @@
+import os
 from collections.abc import Sequence
 from typing import Any, final
 
@@ -6,6 +7,7 @@ from numpy.typing import NDArray
 __all__ = [
     "Backend",
     "Placement",
+    "Replay",
     "Rows",
     "Scene",
     "Session",
@@ -54,8 +56,20 @@ class Placement:
     def __getnewargs__(self) -> tuple[dict[str, Any]]: ...
 
 @final
+class Replay:
+    def __new__(cls, path: str | os.PathLike[str]) -> Replay: ...
+    def next(self, start: float, until: float, agents: Sequence[int]) -> dict[str, Any] | None: ...
+    @property
+    def release(self) -> str: ...
+    @property
+    def problem(self) -> str | None: ...
+
+@final
 class Session:
-    def __new__(cls, backend: Backend) -> Session: ...
+    def __new__(
+        cls, backend: Backend, record: str | os.PathLike[str] | None, record_bytes: int | None
+    ) -> Session: ...
+    def take_notice(self) -> str | None: ...
     def tick(self, request: dict[str, Any]) -> dict[str, Any]: ...
     def state(self) -> bytes: ...
 

@@ -8,6 +8,7 @@ use axum::http::{HeaderValue, Uri};
 use clap::{Parser, ValueEnum};
 use limen_core::reflect::Choice;
 use limen_core::{Frame, Limits};
+use limen_host::Allowance;
 
 use crate::error::AnyError;
 
@@ -29,6 +30,12 @@ pub struct Options {
     /// A folder that keeps the surveys of levels for later runs. Servers may share one.
     #[arg(long, env = "LIMEN_CACHE_DIR", value_name = "FOLDER")]
     pub cache_dir: Option<PathBuf>,
+    /// A folder to record each run of ticks in, for `limen replay`.
+    #[arg(long, env = "LIMEN_RECORD", value_name = "FOLDER")]
+    pub record: Option<PathBuf>,
+    /// Recording ends before this server's recordings pass this size together.
+    #[arg(long, env = "LIMEN_RECORD_BYTES", value_name = "N", default_value_t = Allowance::DEFAULT_BYTES)]
+    pub record_bytes: u64,
 
     /// Bearer tokens that callers may give, one a line. LIMEN_TOKEN may hold one more.
     #[arg(long, env = "LIMEN_TOKEN_FILE", value_name = "FILE", help_heading = "Security")]

@@ -1,10 +1,11 @@
 //! What all routes share.
 
 use std::num::NonZeroUsize;
+use std::path::Path;
 use std::sync::Arc;
 
 use limen_core::{Engine, Limits};
-use limen_host::open_cache_dir;
+use limen_host::{RecordingFolder, open_cache_dir};
 use limen_proto::{Call, Wire, to_status};
 use prometheus_client::metrics::gauge::Gauge;
 use prost::bytes::Bytes;
@@ -32,6 +33,7 @@ pub type Answer = fn(&Service, Bytes) -> Result<Vec<u8>, Status>;
 pub struct Service {
     pub options: Options,
     pub engine: Engine,
+    pub recordings: Option<RecordingFolder>,
     pub metrics: Metrics,
     pub memory: Memory,
     pub requests: Room,
@@ -54,6 +56,14 @@ impl Service {
         let threads = options.threads.or_else(|| std::thread::available_parallelism().ok());
         let archive = options.cache_dir.as_deref().map(open_cache_dir).transpose();
         let archive = archive.map_err(|error| format!("--cache-dir: {error}"))?;
+        let engine = Engine::with_archive(threads, limits.clone(), archive);
+        let open = |path: &Path| {
+            engine.keep_scene_sources();
+            RecordingFolder::open(path, options.record_bytes).map_err(|error| {
+                format!("--record: cannot create the folder {}: {error}", path.display())
+            })
+        };
+        let recordings = options.record.as_deref().map(open).transpose()?;
         let metrics = Metrics::new();
         let max_memory_bytes = options
             .max_memory_bytes
@@ -64,7 +74,8 @@ impl Service {
                 metrics.reply_bytes.clone(),
                 metrics.kept_row_bytes.clone(),
             ),
-            engine: Engine::with_archive(threads, limits, archive),
+            engine,
+            recordings,
             requests: Room {
                 flag: "max-requests",
                 size: options.max_requests.get(),
@@ -93,7 +104,12 @@ impl Service {
     /// Converts a request, has the core answer it, and converts the answer.
     pub fn answer<C: Call>(&self, request: C::WireRequest) -> Result<C::WireResponse, Status> {
         Wire::from_wire(request, C::Request::default())
-            .and_then(|request| C::run(&self.engine, &request))
+            .and_then(|request| match &self.recordings {
+                Some(folder) => {
+                    C::run_with(&self.engine, &request, &|it| folder.perceive(&self.engine, it))
+                }
+                None => C::run(&self.engine, &request),
+            })
             .map(Wire::into_wire)
             .map_err(|error| to_status(&error))
     }

@@ -1,6 +1,7 @@
 //! PerceiveStream: one message in, one reply out, with the state kept in between.
 
 use limen_core::{PerceiveRequest, Session};
+use limen_host::Recorder;
 use limen_proto::v1::{self, PerceiveStreamRequest, PerceiveStreamResponse};
 use limen_proto::{Wire, to_status};
 
@@ -14,6 +15,7 @@ const CHECKPOINT_EVERY: u32 = 100;
 pub struct Ticks {
     session: Session,
     rows: KeptRows,
+    recorder: Option<Recorder>,
     /// Of the last request that was answered.
     sequence: u64,
     since_checkpoint: u32,
@@ -40,7 +42,13 @@ impl Ticks {
         let request = PerceiveRequest::from_wire(tick, PerceiveRequest::default());
         let outcome = request.and_then(|request| {
             let moves = self.rows.check(agent_poses, entity_poses, &request)?;
-            let tick = |request: &_| service.engine.advance(&mut self.session, request);
+            let tick = |request: &_| {
+                let mut advance = || service.engine.advance(&mut self.session, request);
+                match &service.recordings {
+                    Some(it) => it.record(&mut self.recorder, &service.engine, request, advance),
+                    None => advance(),
+                }
+            };
             self.rows.run(request, moves, keep_rows.then_some(&service.memory), tick)
         });
         let rows_kept = self.rows.is_kept();

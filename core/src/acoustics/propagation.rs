@@ -44,7 +44,7 @@ pub struct Propagation<'a> {
     pub(super) ground_height_m: f64,
     pub(super) refraction: Option<Refraction>,
     has_cabins: bool,
-    pub(super) scenes: &'a PlacedScenes,
+    pub scenes: &'a PlacedScenes,
     pub(super) scenes_key: OnceLock<Key>,
     tiles: PlacedTiles<'a>,
     /// Of the searches that endpoints keep. Past [`WORKING_BYTES`], each pair does its own.

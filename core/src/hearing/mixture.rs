@@ -49,6 +49,8 @@ fn only_masks(part: &Part, incoming: &Incoming) -> bool {
 pub struct Heard<'a> {
     pub listener: &'a Listener<'a>,
     pub sound: &'a Sound,
+    /// Where it is made.
+    pub origin: Vec3,
     pub incoming: &'a Incoming,
     /// The rest of the sound field.
     pub noise: &'a Bands,
@@ -156,6 +158,7 @@ impl<'a> Mixture<'a> {
         Heard {
             listener,
             sound,
+            origin: part.origin,
             incoming,
             noise,
             margin_db,
@@ -209,6 +212,7 @@ impl<'a> Heard<'a> {
         Self {
             listener,
             sound: &source.sound,
+            origin: source.transducer.position,
             incoming,
             noise: &listener.ambient,
             margin_db: SILENCE_DB,

@@ -38,6 +38,8 @@ pub struct Listener<'a> {
     pub sound_speed_m_s: f64,
     /// None in a free field.
     pub endpoint: Option<Endpoint>,
+    /// The level, unless it is empty.
+    pub scenes: Option<&'a PlacedScenes>,
     /// One over the power of the background and of the noise inside the ear.
     pub(super) per_background: Bands,
     /// The background noise at the head, which a cabin muffles.
@@ -93,6 +95,7 @@ impl<'a> Soundscape<'a> {
             head,
             sound_speed_m_s: self.air().sound_speed_m_s,
             endpoint: (!is_free).then(|| Endpoint::new(transducer.clone(), agent.world)),
+            scenes: (!is_free).then_some(self.propagation.scenes),
             per_background: std::array::from_fn(|n| {
                 (background[n] + sensitivity.band_floor[n]).recip()
             }),
@@ -161,12 +164,7 @@ impl<'a> Soundscape<'a> {
     }
 
     /// What would reach the listener from `position` with nothing in the way.
-    pub(super) fn in_the_open(
-        &self,
-        source: &Source,
-        position: Vec3,
-        listener: &Listener,
-    ) -> Incoming {
+    pub fn in_the_open(&self, source: &Source, position: Vec3, listener: &Listener) -> Incoming {
         let origin = Transducer { position, ..source.transducer.clone() };
         incoming(
             source,

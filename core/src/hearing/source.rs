@@ -23,7 +23,7 @@ pub struct Source {
 impl Source {
     pub fn new(sound: Sound, frame: Frame) -> Result<Self> {
         let mut emission = sound.spectrum.emission().within("spectrum")?;
-        emission.duration_s = sound.duration.or(emission.duration_s);
+        emission.duration_s = sound.duration.or(emission.duration_s).filter(|_| !sound.steady);
         let transducer = Transducer::of_sound(&sound, frame);
         Ok(Self { sound, transducer, timbre: Timbre::of(&emission), emission })
     }

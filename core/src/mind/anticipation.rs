@@ -24,24 +24,39 @@ pub fn check_places(
     tick: &AgentTick,
 ) {
     for track in memory.tracks.iter_mut().filter(|track| !track.is_vacated) {
-        let checks =
-            |time_s: f64| ((time_s - track.time_s - tick.task.lose_after) / CHECK_S).floor();
-        let is_due = checks(tick.now_s) >= 0.0 && checks(tick.now_s) > checks(tick.before_s);
-        let Some(appearance) = track.appearance.as_ref().filter(|_| is_due) else { continue };
+        if track.appearance.is_none() || !is_check_due(track, tick) {
+            continue;
+        }
         let glimpse = glimpses.binary_search_by_key(&track.subject, Glimpse::id).ok();
         if glimpse.is_some_and(|index| glimpses[index].is_placed) {
             continue;
         }
-        let (id, position) = (track.subject, track.predicted_at(tick.now_s));
-        let expected = Expected { id, position, appearance, carrier: track.owner };
-        let prospect = viewpoint.prospect(&expected, luck(tick.seed, tick.agent.id, id));
+        let prospect = prospect_of(track, track.predicted_at(tick.now_s), viewpoint, tick);
         if prospect == Prospect::Open {
             track.vacate();
         }
         if prospect != Prospect::Unobserved && glimpse.is_none() {
-            awareness.miss(id);
+            awareness.miss(track.subject);
         }
     }
+}
+
+/// Whether a thing has been out of sight for long enough, and this tick has one of its checks.
+pub(super) fn is_check_due(track: &Track, tick: &AgentTick) -> bool {
+    let checks = |time_s: f64| ((time_s - track.time_s - tick.task.lose_after) / CHECK_S).floor();
+    checks(tick.now_s) >= 0.0 && checks(tick.now_s) > checks(tick.before_s)
+}
+
+/// Whether the thing would show, were it at `position`.
+pub(super) fn prospect_of(
+    track: &Track,
+    position: Vec3,
+    viewpoint: Viewpoint,
+    tick: &AgentTick,
+) -> Prospect {
+    let Some(appearance) = &track.appearance else { return Prospect::Unobserved };
+    let expected = Expected { id: track.subject, position, appearance, carrier: track.owner };
+    viewpoint.prospect(&expected, luck(tick.seed, tick.agent.id, track.subject))
 }
 
 /// Finds, once for each thing that has gone out of sight on the move, where a wall would stop it.

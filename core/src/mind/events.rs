@@ -21,6 +21,14 @@ choice! {
         Forgotten = "forgotten",
         /// A team-mate told of something new, or of more about it.
         Told = "told",
+        /// An entity that the task expects is not where it was.
+        Missing = "missing",
+        /// Suspicion rose to 0.4, or fell from being alerted to below 0.6.
+        Suspicious = "suspicious",
+        /// Suspicion rose to 0.8.
+        Alerted = "alerted",
+        /// Suspicion fell below 0.25.
+        Calmed = "calmed",
     }
 }
 
@@ -45,7 +53,7 @@ record! {
         label: String;
         /// The name of the attribute that changed, or "kind" or "team".
         attribute: String;
-        /// Its new value, which is empty if it is gone.
+        /// Its new value, which is empty if it is gone. In an event of suspicion, the cause.
         value: String;
     }
 }

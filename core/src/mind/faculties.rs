@@ -1,9 +1,11 @@
 //! All that one agent carries from tick to tick, and its saved form.
 
 use super::awareness::Awareness;
+use super::expectations::Expectations;
 use super::listening::{Habits, PendingSounds};
 use super::refresh::Schedule;
 use super::sharing::Hearsay;
+use super::suspicion::Unease;
 use crate::mind::attention::{Grouping, Interest};
 use crate::mind::gaze::Gaze;
 use crate::mind::memory::Memory;
@@ -29,6 +31,8 @@ pub struct Mind {
     /// By the key of the track.
     pub hearsay: Vec<Hearsay>,
     pub navigator: Navigator,
+    pub expectations: Expectations,
+    pub unease: Unease,
     /// That of Categorize, which a tick only hands on.
     network: Option<saved::Network>,
 }
@@ -74,6 +78,8 @@ impl From<saved::Mind> for Mind {
             watchful,
             passed_over,
             afterglow,
+            expectations,
+            unease,
         } = mind;
         let last_tick_s = attention.as_ref().map(|attention| attention.time_s);
         let saved::Attention { time_s: _, encounters, groups, last_group, last_looked_at } =
@@ -92,6 +98,8 @@ impl From<saved::Mind> for Mind {
             habits: Habits::restore(habits),
             hearsay: hearsay.into_iter().map(Hearsay::from).collect(),
             navigator: Navigator::restore(course, fear),
+            expectations: Expectations::restore(expectations),
+            unease: Unease::restore(unease),
             network,
         }
     }
@@ -113,6 +121,8 @@ impl From<&Mind> for saved::Mind {
             habits,
             hearsay,
             navigator,
+            expectations,
+            unease,
             network,
         } = mind;
         let attention = last_tick_s.map(|time_s| {
@@ -129,6 +139,8 @@ impl From<&Mind> for saved::Mind {
             afterglow: afterglow.map(Into::into),
             world: *world,
             habits: habits.save(),
+            expectations: expectations.save(),
+            unease: unease.save(),
             hearsay: hearsay.iter().map(Into::into).collect(),
             ..Self::default()
         };

@@ -8,6 +8,7 @@ use crate::hearing::{PairLoss, Soundscape};
 use crate::mind::anticipation::{check_places, stop_at_walls};
 use crate::mind::attention::{Grouping, Interest, appraise, regroup, select_attended};
 use crate::mind::awareness::{Awareness, Stir, Stirrings};
+use crate::mind::expectations::Expectations;
 use crate::mind::faculties::Mind;
 use crate::mind::forgetting::forget;
 use crate::mind::gaze::{Gaze, Glance, Orientation, Situation, Stance};
@@ -15,10 +16,11 @@ use crate::mind::glimpse::Glimpse;
 use crate::mind::listening::{
     Alert, Detail, Habits, Listening, ListeningScratch, PendingSounds, WorldSounds,
 };
-use crate::mind::memory::Memory;
+use crate::mind::memory::{Memory, Track};
 use crate::mind::sharing::{Hearsay, deliver_hearsay};
 use crate::mind::sighting::is_known_beam;
 use crate::mind::steering::{Navigator, Step};
+use crate::mind::suspicion::{Evidence, Unease};
 use crate::mind::tick::AgentTick;
 use crate::vision::{
     Afterglow, Eye, SightReason, SightScratch, Sighting, Urgent, UrgentTargets, View, Viewpoint,
@@ -31,6 +33,8 @@ pub struct Surroundings<'a> {
     pub request: &'a PerceiveRequest,
     /// By id.
     pub agents: &'a [&'a Agent],
+    /// Those that get reasons, by id.
+    pub explained: &'a [&'a Agent],
     pub view: &'a View<'a>,
     /// None where no agent has a refresh.
     pub urgent: Option<&'a UrgentTargets>,
@@ -39,6 +43,21 @@ pub struct Surroundings<'a> {
     pub soundscape: &'a Soundscape<'a>,
     /// By agent, then sound.
     pub losses: &'a [&'a PairLoss],
+}
+
+impl<'a> Surroundings<'a> {
+    /// What one listener has to go on.
+    pub fn listening<'l>(
+        &'l self,
+        head: &'l dyn Fn() -> Axes,
+        tick: &'l AgentTick<'l>,
+    ) -> Listening<'a, 'l> {
+        let Self { sounds, soundscape, losses, .. } = *self;
+        let losses = &losses[losses.partition_point(|pair| pair.agent < tick.agent.id)..];
+        let losses = &losses[..losses.partition_point(|pair| pair.agent == tick.agent.id)];
+        let (_, sounds) = &sounds[sounds.partition_point(|it| it.0 < tick.agent.world)];
+        Listening::new(sounds, soundscape, losses, head, tick)
+    }
 }
 
 /// Buffers that one agent leaves for the next.
@@ -77,8 +96,8 @@ pub fn run_agent_tick<'a>(
         &AgentTick { head_start_s: if is_urgent { 0.0 } else { tick.head_start_s }, ..*tick };
     let mut stages = Stages::new(surroundings, tick, mind, scratch);
     // Between its looks an agent only listens, and looks at once if a sound calls for that.
-    let startle = if is_due { None } else { stages.listen(None) };
-    let looks = is_due || startle.is_some();
+    let startles = if is_due { Vec::new() } else { stages.listen(None) };
+    let looks = is_due || !startles.is_empty();
     let mut reply = if looks {
         let mut orientation = stages.move_eyes();
         stages.adapt(&mut orientation.eye);
@@ -86,9 +105,11 @@ pub fn run_agent_tick<'a>(
         stages.review(&orientation.eye);
         stages.attend(orientation.focus);
         let stirs = stages.notice(&orientation);
-        let alert = startle.or_else(|| stages.listen(Some(orientation.eye.head)));
+        let alerts = if is_due { stages.listen(Some(orientation.eye.head)) } else { startles };
         stages.update_memory();
-        stages.plan_gaze(&stirs, alert.as_ref());
+        let missing = stages.expect(&orientation.eye);
+        stages.suspect(&alerts, &missing);
+        stages.plan_gaze(&stirs, alerts.first());
         stages.steer(&orientation.eye);
         stages.report(Some(orientation.glance))
     } else {
@@ -115,6 +136,8 @@ struct Stages<'a, 'm> {
     habits: &'m mut Habits,
     hearsay: &'m mut Vec<Hearsay>,
     navigator: &'m mut Navigator,
+    expectations: &'m mut Expectations,
+    unease: &'m mut Unease,
     scratch: &'m mut TickScratch<'a>,
     reply: PerceiveResponse,
 }
@@ -132,6 +155,11 @@ impl<'a, 'm> Stages<'a, 'm> {
         let memory = mind.memory.get_or_insert_with(|| Memory::new(tick.now_s));
         memory.configure(surroundings.request.capacity, surroundings.request.retention);
         (mind.last_tick_s, mind.world) = (Some(tick.now_s), Some(tick.agent.world));
+        let mut reply = PerceiveResponse::default();
+        match tick.task.suspicious {
+            true => mind.unease.decay(tick, &mut reply.events),
+            false => mind.unease = Unease::default(),
+        }
         Self {
             surroundings,
             tick,
@@ -146,8 +174,10 @@ impl<'a, 'm> Stages<'a, 'm> {
             habits: &mut mind.habits,
             hearsay: &mut mind.hearsay,
             navigator: &mut mind.navigator,
+            expectations: &mut mind.expectations,
+            unease: &mut mind.unease,
             scratch,
-            reply: PerceiveResponse::default(),
+            reply,
         }
     }
 
@@ -160,7 +190,8 @@ impl<'a, 'm> Stages<'a, 'm> {
     }
 
     fn wants_reasons(&self) -> bool {
-        self.wants_rows() && self.surroundings.request.explain
+        let is_explained = |it: &&Agent| it.id.cmp(&self.tick.agent.id);
+        self.wants_rows() && self.surroundings.explained.binary_search_by(is_explained).is_ok()
     }
 
     /// Carries out the movement of eyes and head that the last tick planned.
@@ -249,13 +280,10 @@ impl<'a, 'm> Stages<'a, 'm> {
         stirs
     }
 
-    /// Takes in new sounds, and judges those that are at the head now. The `head` is given if the
-    /// agent has looked.
-    fn listen(&mut self, head: Option<Axes>) -> Option<Alert> {
-        let (tick, Surroundings { sounds, soundscape, losses, .. }) =
-            (self.tick, self.surroundings);
-        let losses = &losses[losses.partition_point(|pair| pair.agent < tick.agent.id)..];
-        let losses = &losses[..losses.partition_point(|pair| pair.agent == tick.agent.id)];
+    /// Takes in new sounds, judges those that are at the head now, and gives those that call for a
+    /// look. The `head` is given if the agent has looked.
+    fn listen(&mut self, head: Option<Axes>) -> Vec<Alert> {
+        let tick = self.tick;
         let detail = match (self.wants_rows(), self.wants_reasons()) {
             (_, true) => Detail::Reasons,
             (true, false) => Detail::Rows,
@@ -263,9 +291,7 @@ impl<'a, 'm> Stages<'a, 'm> {
         };
         let gaze = &*self.gaze;
         let turned = || head.unwrap_or_else(|| gaze.head(&Stance::of(tick), tick));
-        let (_, sounds) = &sounds[sounds.partition_point(|it| it.0 < tick.agent.world)];
-        let listening = Listening::new(sounds, soundscape, losses, &turned, tick);
-        let mut audition = listening.listen(
+        let mut audition = self.surroundings.listening(&turned, tick).listen(
             self.sounds,
             self.memory,
             &mut self.scratch.listening,
@@ -276,8 +302,7 @@ impl<'a, 'm> Stages<'a, 'm> {
         self.reply.work += audition.work;
         self.reply.events.append(&mut audition.events);
         self.reply.dropped = audition.dropped as u64;
-
-        self.habits.choose(audition.alerts, tick.now_s)
+        self.habits.startling(audition.alerts, tick.now_s)
     }
 
     /// Takes in the hearsay that is due, and forgets what is too old or has no room.
@@ -285,6 +310,33 @@ impl<'a, 'm> Stages<'a, 'm> {
         let (present, events) = (self.surroundings.agents, &mut self.reply.events);
         deliver_hearsay(self.hearsay, present, self.memory, self.awareness, self.tick, events);
         forget(self.memory, self.awareness, self.tick, events);
+    }
+
+    /// Gives the things that the task expects, and that are found to be missing.
+    fn expect(&mut self, eye: &Eye) -> Vec<Track> {
+        let viewpoint = Viewpoint { view: self.surroundings.view, eye };
+        let glimpses = [&self.scratch.glimpses[..], &self.scratch.ignored];
+        self.expectations.check(
+            glimpses,
+            self.awareness,
+            viewpoint,
+            self.tick,
+            &mut self.reply.events,
+        )
+    }
+
+    /// Feeds suspicion with all that this tick has brought.
+    fn suspect(&mut self, alerts: &[Alert], missing: &[Track]) {
+        let (tick, memory, awareness) = (self.tick, &*self.memory, &*self.awareness);
+        if !tick.task.suspicious {
+            return;
+        }
+        let told = memory.tracks.iter().filter_map(|it| Evidence::of_hearsay(it, tick));
+        let heard = alerts.iter().rev().filter_map(|it| Evidence::of_sound(it, memory, tick));
+        let missed = missing.iter().map(|it| Evidence::of_missing(it, tick));
+        let attended = self.scratch.glimpses.iter().filter(|it| it.attended);
+        let seen = attended.filter_map(|it| Evidence::of_sight(it, awareness, memory, tick));
+        self.unease.weigh(told.chain(heard).chain(missed), seen, tick, &mut self.reply.events);
     }
 
     /// Decides where to look next.
@@ -342,6 +394,12 @@ impl<'a, 'm> Stages<'a, 'm> {
         }
         if self.wants_motion() {
             self.reply.gaze.extend(glance);
+        }
+        if self.wants_rows() || self.surroundings.request.with_meters {
+            self.reply.awareness = self.awareness.meters(self.tick);
+            self.reply
+                .suspicion
+                .extend(self.tick.task.suspicious.then(|| self.unease.row(self.tick)));
         }
         self.reply
     }

@@ -6,10 +6,12 @@ use crate::base::work::Work;
 use crate::hearing::PairLoss;
 use crate::hearing::localization::Bearing;
 use crate::mind::attention::Group;
+use crate::mind::awareness::AwarenessMeter;
 use crate::mind::events::Event;
 use crate::mind::gaze::Glance;
 use crate::mind::memory::{Recollection, valid_capacity};
 use crate::mind::steering::{Heading, Observation};
+use crate::mind::suspicion::Suspicion;
 use crate::scene::PlacedScene;
 use crate::vision::{PairExposure, Sighting, VOCABULARY};
 use crate::world::{Agent, Entity, Environment, Frame, Sound, Task};
@@ -56,6 +58,10 @@ record! {
         /// Which reasons the caller knows: 0 for the first release's, and 1 for all of today's. One
         /// that it does not know is sent as the nearest that it does. Default: all.
         vocabulary: u32 = VOCABULARY;
+        /// With `events_only`, keeps `suspicion` and `awareness` too.
+        with_meters: bool;
+        /// With `explain`, only the agents with these ids get those rows. Default: all.
+        explain_agents: Vec<i64>;
     }
 }
 
@@ -84,6 +90,10 @@ record! {
         state: Vec<u8>;
         /// What the tick had to work out.
         work: Work;
+        /// For the agents whose task is `suspicious`.
+        suspicion: Vec<Suspicion>;
+        /// Each awareness that is above 0, also while it drains.
+        awareness: Vec<AwarenessMeter>;
     }
 }
 
@@ -102,7 +112,11 @@ impl PerceiveResponse {
             dropped,
             state: _,
             work,
+            suspicion,
+            awareness,
         } = later;
+        self.suspicion.extend(suspicion);
+        self.awareness.extend(awareness);
         self.seen.extend(seen);
         self.heard.extend(heard);
         self.memory.extend(memory);

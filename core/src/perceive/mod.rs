@@ -4,6 +4,7 @@ mod agent_tick;
 mod api;
 mod peek;
 mod session;
+mod telling;
 mod tick;
 pub mod undo;
 mod workspace;

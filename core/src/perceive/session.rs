@@ -8,6 +8,7 @@ use super::workspace::Workspace;
 use super::worlds::World;
 use crate::base::error::Result;
 use crate::context::Context;
+use crate::hearing::FiniteSound;
 use crate::mind::faculties::Mind;
 use crate::state::saved;
 
@@ -33,7 +34,7 @@ impl Session {
         saved::State::seal_parts(self.minds.iter().map(agent).chain(self.worlds.iter().map(world)))
     }
 
-    fn open(state: &[u8]) -> Result<Self> {
+    pub(crate) fn open(state: &[u8]) -> Result<Self> {
         let saved::State { agents, worlds } = saved::State::open(state)?;
         let worlds = worlds.into_iter().map(|(id, world)| Ok((id, World::restore(world)?)));
         Ok(Self {
@@ -41,6 +42,21 @@ impl Session {
             worlds: worlds.collect::<Result<_>>()?,
             workspace: Workspace::default(),
         })
+    }
+
+    /// Whether an agent's last tick was at `time_s`. If so, it counts as having looked then, so that
+    /// another tick at that time changes nothing that it knows.
+    pub(crate) fn rest_at(&mut self, agent: i64, time_s: f64) -> bool {
+        let mind = self.minds.get_mut(&agent).filter(|it| it.last_tick_s == Some(time_s));
+        mind.map(|it| it.schedule.looked_s = None).is_some()
+    }
+
+    pub(crate) fn has_heard(&self, agent: i64, sound: i64, start_s: f64) -> bool {
+        self.minds.get(&agent).is_some_and(|it| it.sounds.has_heard(sound, start_s))
+    }
+
+    pub(crate) fn finite_sounds(&self, world: i64) -> impl Iterator<Item = &FiniteSound> {
+        self.worlds.get(&world).into_iter().flat_map(|it| it.sounds.finite())
     }
 
     pub(crate) fn advance(

@@ -1,10 +1,11 @@
 //! The stages of one tick that concern all agents together.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Mutex, PoisonError};
 
 use super::agent_tick::{Surroundings, run_agent_tick};
 use super::api::{PerceiveRequest, PerceiveResponse};
+use super::telling::Telling;
 use super::workspace::Workspace;
 use super::worlds::{Intake, World, check_in_flight};
 use crate::base::error::Result;
@@ -15,7 +16,6 @@ use crate::context::Context;
 use crate::hearing::{PairLoss, Soundscape, check_sound_count, sources_of};
 use crate::mind::faculties::Mind;
 use crate::mind::listening::WorldSounds;
-use crate::mind::sharing::{Member, Teams, queue_hearsay};
 use crate::mind::tick::AgentTick;
 use crate::state::check_time;
 use crate::vision::{View, ViewRequest};
@@ -61,8 +61,10 @@ pub fn run_tick(
         context,
     )?
     .keeping(&workspace.light);
+    let explained = explained_agents(request, &agents);
+    let rows = pairs + view.proxies.pairs_with(&explained, &context.limits)?;
     pairs += view.proxies.pairs_with(&agents, &context.limits)?;
-    check_limit!(context.limits, rows, if request.explain { pairs } else { 0 })?;
+    check_limit!(context.limits, rows, if request.explain { rows } else { 0 })?;
     let work = pairs + WORK_PER_AGENT * agents.len() as u64;
 
     // 3. Take in the sounds. Nothing can be refused from here on, so the state may change.
@@ -88,6 +90,7 @@ pub fn run_tick(
         urgent: urgent.as_ref(),
         request,
         agents: &agents,
+        explained: &explained,
         view: &view,
         sounds: &sounds,
         soundscape: &soundscape,
@@ -109,10 +112,12 @@ pub fn run_tick(
     workspace.endpoints.end_tick();
 
     // 5. Let team-mates tell each other, and join the rows.
-    if agents.iter().any(|agent| !agent.team.is_empty()) {
-        share(&ticks, &mut own, work, context);
-    }
     let mut reply = PerceiveResponse::default();
+    if agents.iter().any(|agent| !agent.team.is_empty()) {
+        let telling = Telling { surroundings: &surroundings, ticks: &ticks, work, context };
+        telling.by_radio(&mut own);
+        reply.work = telling.by_voice(&mut own);
+    }
     reply.work.lit = view.lit_count();
     for (work, rows) in replies {
         reply.work += work;
@@ -120,6 +125,15 @@ pub fn run_tick(
     }
     reply.seen.iter_mut().for_each(|row| row.reason = row.reason.within(request.vocabulary));
     Ok(reply)
+}
+
+/// Those of `agents` that get reasons. An id may name an agent that has yet to come, or has gone.
+fn explained_agents<'a>(request: &PerceiveRequest, agents: &[&'a Agent]) -> Vec<&'a Agent> {
+    if !request.explain {
+        return Vec::new();
+    }
+    let chosen = BTreeSet::from_iter(&request.explain_agents);
+    agents.iter().copied().filter(|it| chosen.is_empty() || chosen.contains(&it.id)).collect()
 }
 
 /// The mind of each of `agents`, which are sorted by id, if it has one.
@@ -176,25 +190,4 @@ fn minds_of<'m>(agents: &[&Agent], minds: &'m mut BTreeMap<i64, Mind>) -> Vec<&'
     let wanted =
         minds.range_mut(first.id..=last.id).filter(|(id, _)| ids.next_if_eq(*id).is_some());
     wanted.map(|(_, mind)| mind).collect()
-}
-
-/// All news is chosen before any is queued, so that the order of the agents does not matter.
-fn share(ticks: &[AgentTick], minds: &mut [&mut Mind], work: u64, context: &Context) {
-    let member = |index: usize| {
-        let Mind { memory, awareness, hearsay, .. } = &*minds[index];
-        Some(Member { tick: &ticks[index], memory: memory.as_ref()?, awareness, hearsay })
-    };
-    let teams = Teams::new((0..ticks.len()).filter_map(member));
-    let news = context.workers.pieces(ticks, work, |first, piece| {
-        let has_looked = |index: usize| minds[index].schedule.looked_s.is_none();
-        let news_for = |index| {
-            member(index)
-                .filter(|_| has_looked(index))
-                .map_or_else(Vec::new, |it| teams.news_for(it))
-        };
-        (first..first + piece.len()).map(news_for).collect::<Vec<_>>()
-    });
-    for (mind, news) in minds.iter_mut().zip(news.into_iter().flatten()) {
-        queue_hearsay(&mut mind.hearsay, news);
-    }
 }

@@ -64,7 +64,7 @@ pub fn check_in_flight(sounds: &[Sound], limits: &Limits) -> Result<()> {
     if sounds.len() as u64 <= limits.in_flight {
         return Ok(());
     }
-    let finite = sounds.iter().filter(|it| it.duration.is_some() || it.spectrum.is_finite());
+    let finite = sounds.iter().filter(|it| !it.is_steady());
     check_limit!(limits, in_flight, finite.count())
 }
 

@@ -6,10 +6,11 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
+use std::thread::{Builder, JoinHandle};
 use std::time::Duration;
 
 use rayon::prelude::*;
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use rayon::{ThreadBuilder, ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 
 use super::cancellation::{is_watching, stop_if_cancelled, under};
 use super::per_process::PerProcess;
@@ -39,6 +40,18 @@ struct Pool {
     /// One call has the pool at a time. The others use their own thread, so that a small call
     /// never queues behind a large one.
     taken: Mutex<()>,
+    /// It is dropped after `threads`, which tells them to end.
+    _joined: Joined,
+}
+
+/// Waits for its threads, so that a game can unload the library once its engines are freed.
+#[derive(Default)]
+struct Joined(Vec<JoinHandle<()>>);
+
+impl Drop for Joined {
+    fn drop(&mut self) {
+        self.0.drain(..).for_each(|thread| _ = thread.join());
+    }
 }
 
 /// One call's use of the pool.
@@ -48,6 +61,16 @@ struct Turn<'a> {
 }
 
 impl Pool {
+    fn new(count: usize) -> std::result::Result<Self, ThreadPoolBuildError> {
+        let mut joined = Joined::default();
+        let spawn = |thread: ThreadBuilder| {
+            let named = Builder::new().name(format!("limen-{}", thread.index()));
+            named.spawn(|| thread.run()).map(|handle| joined.0.push(handle))
+        };
+        let threads = ThreadPoolBuilder::new().num_threads(count).spawn_handler(spawn).build()?;
+        Ok(Self { threads, taken: Mutex::default(), _joined: joined })
+    }
+
     fn take(&self) -> Option<Turn<'_>> {
         let taken = match self.taken.try_lock() {
             Ok(taken) => taken,
@@ -114,11 +137,7 @@ impl Workers {
 
     /// None where the system gives no threads; the caller's own then does the work.
     fn pool(&self) -> Option<Arc<Pool>> {
-        let builder = || {
-            ThreadPoolBuilder::new().num_threads(self.threads).thread_name(|n| format!("limen-{n}"))
-        };
-        let make = || builder().build().map(|threads| Pool { threads, taken: Mutex::default() });
-        self.pool.get_or_make(make).ok()
+        self.pool.get_or_make(|| Pool::new(self.threads)).ok()
     }
 
     /// Runs `job` on consecutive pieces of `items`, and returns what it gave in their order.

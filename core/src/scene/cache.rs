@@ -4,6 +4,7 @@ use std::any::Any;
 use std::collections::HashMap;
 use std::collections::hash_map::Entry as MapEntry;
 use std::convert::Infallible;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use serde::Serialize;
@@ -55,6 +56,8 @@ struct Shared {
     /// The engine's cache, where this is one call's.
     outer: Option<SceneCache>,
     archive: Option<Arc<dyn Archive>>,
+    /// Whether it also keeps what each scene was made from, as recordings need.
+    keeps_sources: AtomicBool,
 }
 
 #[derive(Default)]
@@ -73,14 +76,19 @@ struct Entry {
     last_use: u64,
 }
 
+fn source_key(digest: &str) -> Key {
+    Key::named("source").bytes(digest.as_bytes()).finish()
+}
+
 fn locked<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
     shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl SceneCache {
     pub fn new(most_bytes: u64, archive: Option<Arc<dyn Archive>>) -> Self {
-        let (store, builds) = Default::default();
-        Self(Arc::new(Shared { most_bytes, store, builds, outer: None, archive }), Handle::OfEngine)
+        let (store, builds, keeps_sources) = Default::default();
+        let shared = Shared { most_bytes, store, builds, outer: None, archive, keeps_sources };
+        Self(Arc::new(shared), Handle::OfEngine)
     }
 
     /// What one call may hold of tiles. A large cache keeps them anyway.
@@ -95,10 +103,18 @@ impl SceneCache {
             drop(self.store());
             return Self(Arc::clone(&self.0), Handle::OfCall);
         }
-        let ((store, builds), archive) = (Default::default(), self.0.archive.clone());
+        let ((store, builds, keeps_sources), archive) =
+            (Default::default(), self.0.archive.clone());
         let outer = Some(self.clone());
         Self(
-            Arc::new(Shared { most_bytes: WORKING_BYTES, store, builds, outer, archive }),
+            Arc::new(Shared {
+                most_bytes: WORKING_BYTES,
+                store,
+                builds,
+                outer,
+                archive,
+                keeps_sources,
+            }),
             Handle::OfCall,
         )
     }
@@ -185,9 +201,22 @@ impl SceneCache {
         self.find(key, key)
     }
 
+    pub fn keep_sources(&self) {
+        self.0.keeps_sources.store(true, Relaxed);
+    }
+
+    pub fn source(&self, digest: &str) -> Option<Scene> {
+        let key = source_key(digest);
+        self.find::<Scene>(key, key).as_deref().cloned()
+    }
+
     /// Builds the scene unless it is there.
     pub fn load(&self, scene: &Scene, frame: Frame, limits: &Limits) -> Result<Arc<BuiltScene>> {
         let digest = scene.digest(frame);
+        if self.0.keeps_sources.load(Relaxed) {
+            let key = source_key(digest);
+            self.keep(key, key, Arc::new(scene.clone()), scene.source().bytes());
+        }
         if let Some(built) = self.scene(digest) {
             return Ok(built);
         }

@@ -11,6 +11,7 @@ mod heightmap;
 mod instance;
 mod key;
 mod movables;
+mod open_space;
 mod placed;
 mod rules;
 mod see_through;

@@ -21,7 +21,7 @@ pub const THICKEST_WALL_M: f64 = 1.0;
 /// An end this close to a face rests on it, as a footstep does on the floor.
 pub const RESTING_M: f64 = 0.01;
 /// A face that slopes by more than 45 degrees is too steep to walk on.
-const WALKABLE_COSINE: f64 = std::f64::consts::FRAC_1_SQRT_2;
+pub(super) const WALKABLE_COSINE: f64 = std::f64::consts::FRAC_1_SQRT_2;
 
 /// Faces this close are copies of one, as when every level of detail of a wall is exported.
 pub const COPY_M: f64 = 0.02;

@@ -66,6 +66,16 @@ pub struct Mesh {
 }
 
 impl SceneSource {
+    /// About the memory that it takes.
+    pub(super) fn bytes(&self) -> usize {
+        let buffers: usize = self.buffers.iter().map(|it| it.data.len()).sum();
+        let mesh = size_of_val(&self.vertices[..])
+            + size_of_val(&self.triangles[..])
+            + size_of_val(&self.triangle_materials[..]);
+        let materials = size_of_val(&self.materials[..]) + size_of_val(&self.rules[..]);
+        self.file.len() + buffers + mesh + materials + size_of_val(&self.heightmap.heights[..])
+    }
+
     /// The names of the buffers that must be given with a level file.
     pub fn buffer_names(file: &[u8]) -> Result<Vec<String>> {
         buffer_names(file).within("file")

@@ -32,6 +32,8 @@ pub fn check_state(state: &mut saved::State) -> Result<()> {
             ("position", numbers.points),
             ("memory", mind.memory.as_ref().is_none_or(valid_memory)),
             ("hearsay", mind.hearsay.iter().all(|told| valid_track(&told.track))),
+            ("expectation", mind.expectations.iter().all(valid_track)),
+            ("suspicion", mind.unease.as_ref().is_none_or(|it| it.level > 0.0 && it.level <= 1.0)),
             ("network", mind.network.as_ref().is_none_or(valid_network)),
             ("attention", mind.attention.as_ref().is_none_or(valid_attention)),
             (

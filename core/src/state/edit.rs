@@ -144,6 +144,8 @@ fn forget(mind: &mut saved::Mind, entities: &HashSet<i64>) {
         memory.aside.retain(stays);
     }
     mind.hearsay.retain(|told| stays(&told.track));
+    mind.expectations.retain(stays);
+    mind.unease.take_if(|it| it.sensor == SIGHT && entities.contains(&it.subject));
     if let Some(attention) = &mut mind.attention {
         attention.encounters.retain(|encounter| !entities.contains(&encounter.subject));
         for group in &mut attention.groups {

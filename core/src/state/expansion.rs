@@ -48,6 +48,8 @@ const MIND: &[Field] = &[
     allocated::<saved::Hearsay>(6, &[inline(2, TRACK)]),
     allocated::<saved::KeptLoss>(11, &[]),
     allocated::<saved::Habit>(12, &[]),
+    allocated::<saved::Track>(17, TRACK),
+    allocated::<saved::Unease>(18, &[]),
 ];
 const WORLD: &[Field] = &[
     allocated::<saved::Emitter>(3, &[allocated::<saved::Place>(6, &[])]),

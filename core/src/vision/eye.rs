@@ -40,6 +40,10 @@ pub struct Eye<'a> {
 
 impl<'a> Eye<'a> {
     pub fn new(agent: &'a Agent, frame: Frame, scenes: &PlacedScenes) -> Self {
+        Self::at(agent, frame, scenes.colliders(None).surfaced(frame.vector_in(agent.position)))
+    }
+
+    pub(super) fn at(agent: &'a Agent, frame: Frame, position: Vec3) -> Self {
         let head = agent.head(frame);
         let field = |given: Option<f64>, naked_deg: f64| {
             given.unwrap_or(naked_deg / agent.magnification.max(1.0))
@@ -50,7 +54,7 @@ impl<'a> Eye<'a> {
         let (side_sine, side_cosine) = libm::sincos(half_width_deg.to_radians());
         Self {
             agent,
-            position: scenes.colliders(None).surfaced(frame.vector_in(agent.position)),
+            position,
             head,
             gaze: agent.gaze.map_or(head, |gaze| Axes::facing(frame.direction_in(gaze), head.up)),
             range_m: agent.sight_range.map_or(f64::INFINITY, |range| frame.length_in(range)),

@@ -24,7 +24,10 @@ pub struct Look<'a> {
 }
 
 impl Look<'_> {
-    fn stimulus<'s>(&'s self, Viewpoint { view, eye }: Viewpoint<'s, 's>) -> Stimulus<'s> {
+    pub(super) fn stimulus<'s>(
+        &'s self,
+        Viewpoint { view, eye }: Viewpoint<'s, 's>,
+    ) -> Stimulus<'s> {
         Stimulus::new(eye, self.target, &view.daylight)
     }
 

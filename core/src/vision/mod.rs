@@ -24,6 +24,7 @@ mod look;
 mod occluders;
 mod pair;
 mod parts;
+mod plainness;
 mod resolution;
 mod row_forecast;
 mod shadows;

@@ -154,6 +154,8 @@ record! {
         threshold_factor: Option<f64> => optional(between(0.01, 1e6));
         /// How far off its judgement of a far thing's distance usually is, as a share. Default 0.
         range_error: f64 => share;
+        /// Scales the errors of its heard bearings and distances; 0 is none. Default 1.
+        localization_error: f64 = 1.0 => between(0.0, 10.0);
     }
 }
 

@@ -37,10 +37,16 @@ record! {
         directivity: Vec<f64> => loss_db;
         /// Whether it has an intelligibility. The presets of voices always do.
         speech: bool;
+        /// Makes it last for as long as it is listed, whatever its duration or its spectrum's.
+        steady: bool;
     }
 }
 
 impl Sound {
+    pub(crate) fn is_steady(&self) -> bool {
+        self.steady || self.duration.is_none() && !self.spectrum.is_finite()
+    }
+
     pub(crate) fn is_speech(&self) -> bool {
         self.speech || self.spectrum.is_voice()
     }

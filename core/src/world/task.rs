@@ -3,6 +3,7 @@
 //! The defaults are Limen's own.
 
 use super::agent::Agent;
+use super::notice_curve::notice_curve;
 use crate::base::error::{Result, Within, invalid};
 use crate::base::reflect::{choice, record};
 use crate::base::validate::{
@@ -31,6 +32,16 @@ choice! {
         Speak = "speak",
         /// The same, as a listener does.
         Listen = "listen",
+    }
+}
+
+choice! {
+    /// How an agent tells its team-mates.
+    pub enum ShareBy {
+        /// All within `share_range` get the word, whatever is in the way.
+        Radio = "radio",
+        /// They must also make out its raised voice, which walls and noise can stop.
+        Voice = "voice",
     }
 }
 
@@ -111,6 +122,18 @@ record! {
         ignore_team: Vec<String> => up_to(MOST_TARGETS, text);
         /// It walks up stairs whose steps are no higher than this. Default 0: stairs are obstacles.
         step_height: f64 => length;
+        /// Pairs of a distance and the seconds that it takes to notice a default person there, looked
+        /// at by day. Anything else counts as that person at the distance where it would be as plain.
+        /// Default: `notice_time` decides.
+        notice_curve: Vec<[f64; 2]> => notice_curve;
+        /// Keeps a level of suspicion, and raises its events.
+        suspicious: bool;
+        /// Entities that raise `missing` when they are not where they were last seen at rest.
+        expect: Vec<i64> => up_to(MOST_TARGETS, |_| Ok(()));
+        /// How it tells its team-mates.
+        share_by: ShareBy;
+        /// The seconds in which suspicion falls from 1 to 0. Default 30.
+        calm_time: f64 = 30.0 => between(1e-3, 1e6);
     }
 }
 

@@ -353,8 +353,10 @@ class Engine:
         seed: int = 0,
         predictable: bool = False,
         explain: bool = False,
+        explain_agents: ArrayLike | None = None,
         events_only: bool = False,
         with_motion: bool = False,
+        with_meters: bool = False,
         capacity: int | None = None,
         retention: float | None = None,
         exposures: Exposures | None = None,
@@ -370,8 +372,10 @@ class Engine:
             time: In seconds; it never runs backwards.
             state: From the last tick. `session` carries it for you, and is faster.
             tasks: Behaviours, filters and goals. Agents without one are idle.
+            explain_agents: With `explain`, only the agents with these ids get reasons. Default: all.
             events_only: Leaves every table but `events` empty.
             with_motion: With `events_only`, keeps `gaze` and `steering` too.
+            with_meters: With `events_only`, keeps `suspicion` and `awareness` too.
             capacity: As in `remember`.
             retention: As in `remember`.
             exposures: As in `see`.
@@ -379,12 +383,24 @@ class Engine:
         """
         return Tick(self._backend.call("perceive", tick_request(self._request(locals()))))
 
-    def session(self, state: bytes | None = None, **defaults: Any) -> Session:
+    def session(
+        self,
+        state: bytes | None = None,
+        *,
+        record: PathLike | None = None,
+        record_bytes: int | None = None,
+        **defaults: Any,
+    ) -> Session:
         """Carries the state from tick to tick; over gRPC, on a stream that mends itself.
 
-        `defaults` are keyword arguments of `perceive`, such as `scene`, for every tick.
+        Args:
+            state: From an earlier tick or session. Default: no one knows anything.
+            record: A file to record the ticks in, for `limen replay`. One that is there is replaced.
+            record_bytes: The recording ends, with a warning, before it passes this size. Default
+                1 GiB.
+            defaults: Keyword arguments of `perceive`, such as `scene`, for every tick.
         """
-        return Session(self, state, defaults)
+        return Session(self, state, defaults, record, record_bytes)
 
     def steer(
         self,

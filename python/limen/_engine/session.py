@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import inspect
+import warnings
 from collections.abc import Callable
 from typing import Any, Protocol
 
 from limen import _native
+from limen._base.files import PathLike
 from limen._engine.requests import tick_request
 from limen._results.tick import Tick
 from limen._world.agents import Agents
@@ -28,11 +30,19 @@ class _Engine(Protocol):
 class Session:
     """A run of ticks; see `Engine.session`. A tick that raises an error changes nothing."""
 
-    def __init__(self, engine: _Engine, state: bytes | None, defaults: dict[str, Any]) -> None:
+    def __init__(
+        self,
+        engine: _Engine,
+        state: bytes | None,
+        defaults: dict[str, Any],
+        record: PathLike | None = None,
+        record_bytes: int | None = None,
+    ) -> None:
         self._engine, self._defaults = engine, defaults
         self._options = set(inspect.signature(engine.perceive).parameters) - {"state"}
         self._check(defaults)
-        self._native = _native.Session(engine._backend)
+        self._native = _native.Session(engine._backend, record, record_bytes)
+        self._last_request: dict[str, Any] = {}
         if state is not None:
             self._native.tick({"state": state})
 
@@ -53,7 +63,24 @@ class Session:
         self._check(options)
         world = {"agents": agents, "entities": entities, "sounds": sounds, "time": time}
         request = tick_request(self._engine._request(self._defaults | options | world))
-        return Tick(self._native.tick(request))
+        tick = Tick(self._native.tick(request))
+        self._last_request = request
+        if ending := self._native.take_notice():
+            warnings.warn(ending, RuntimeWarning, stacklevel=2)
+        return tick
+
+    def why(self, agent: int, subject: int) -> str:
+        """Why an agent did or did not perceive something at the last tick, in a few sentences.
+
+        The wording may change with each release. For a program to read, use `explain`.
+
+        Args:
+            agent: The agent's id.
+            subject: The id of an entity, a light, or a sound of the last two seconds.
+        """
+        tick = self._last_request | {"state": self.state}
+        request = {"tick": tick, "agent": agent, "subject": subject}
+        return str(self._engine._backend.call("why", request)["text"])
 
     @property
     def state(self) -> bytes:

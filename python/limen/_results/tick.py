@@ -59,6 +59,29 @@ class Events(Table):
     value: Objects
 
 
+class Suspicions(Table):
+    """How uneasy each suspicious agent is, from 0 to 1, and about what."""
+
+    _shown = ("agent", "level", "alert", "cause", "subject", "position")
+
+    agent: Ints
+    level: Floats
+    cause: Objects
+    subject: Ints
+    position: Floats
+    alert: Objects
+
+
+class AwarenessMeters(Table):
+    """How near each agent is to noticing each entity. An empty meter has no row."""
+
+    _shown = ("agent", "entity", "awareness")
+
+    agent: Ints
+    entity: Ints
+    awareness: Floats
+
+
 class Observations(Table):
     """The obstacles that each steering agent perceives."""
 
@@ -127,6 +150,8 @@ class Tick:
         events: What has changed since its last tick.
         steering: For the agents that have a goal.
         observations: The obstacles round those.
+        suspicion: For the agents whose task is `suspicious`.
+        awareness: Each awareness that is above 0, also while it drains.
         dropped: How often an audible sound was passed over, as a listener followed 256 louder ones.
         work: Counts of what the tick had to work out.
     """
@@ -140,6 +165,8 @@ class Tick:
         self.events = Events._of(reply["events"])
         self.steering = Headings._of(reply["steering"])
         self.observations = Observations._of(reply["observations"])
+        self.suspicion = Suspicions._of(reply["suspicion"])
+        self.awareness = AwarenessMeters._of(reply["awareness"])
         self.dropped: int = reply["dropped"]
         self.work = Work(**reply["work"])
         self._state: bytes = reply["state"]

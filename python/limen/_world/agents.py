@@ -55,6 +55,8 @@ class Agents(Input):
             searches for seconds. Default: 3.6 for small things, and 1 for large ones.
         range_error: How far off its judgement of a far thing's distance usually is, as a share.
             Default 0.
+        localization_error: Scales the errors of its heard bearings and distances; 0 is none.
+            Default 1.
     """
 
     _kind = "Agent"
@@ -99,6 +101,7 @@ class Agents(Input):
         refresh: Column = None,
         threshold_factor: Column = None,
         range_error: Column = None,
+        localization_error: Column = None,
     ) -> None:
         self._set(
             locals(),

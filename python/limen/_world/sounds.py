@@ -33,6 +33,7 @@ class Sounds(Input):
         directivity: How much quieter it is straight behind, in dB, for each sound: one value, or a
             row of 8 octaves from 63 Hz or of 31 bands. Default: the same all round.
         speech: Whether it has an `intelligibility`. The presets of voices always do.
+        steady: Makes it last for as long as it is listed, whatever its duration or its spectrum's.
     """
 
     _kind = "Sound"
@@ -59,5 +60,6 @@ class Sounds(Input):
         forward: Column = None,
         directivity: Column = None,
         speech: Column = None,
+        steady: Column = None,
     ) -> None:
         self._set(locals(), spectrum=each(spectrum_fields, spectrum))

@@ -41,9 +41,16 @@ class Tasks(Input):
             half of their distance from the agent, up to 500 m.
         attention_capacity: Groups and individuals that it can perceive at once. Default 16.
         notice_time: The seconds needed to notice what is only just visible. Default 3.
+        notice_curve: Pairs of a distance and the seconds that it takes to notice a default person
+            there, looked at by day. Anything else counts as that person at the distance where it
+            would be as plain. Default: `notice_time` decides.
+        suspicious: Keeps a level of suspicion, and raises its events.
+        calm_time: The seconds in which suspicion falls from 1 to 0. Default 30.
+        expect: Entities that raise "missing" when they are not where they were last seen at rest.
         lose_after: The seconds after which what is unseen is lost. Default 1.
         share_range: It tells team-mates this near what it knows; 0 is never. Default 30 m.
         share_delay: The seconds that telling takes. Default 1.
+        share_by: "radio" (the default), or "voice", which walls and noise can stop.
         reward: From 0 to 1: teaches that things like the one last looked at deserve a look.
         goal: Where to walk to. Default: no steering.
         speed: Per second. Default 1.4 m.
@@ -97,6 +104,11 @@ class Tasks(Input):
         collided: Column = None,
         freeze_learning: Column = None,
         step_height: Column = None,
+        notice_curve: Column = None,
+        suspicious: Column = None,
+        calm_time: Column = None,
+        expect: Column = None,
+        share_by: Text | None = None,
     ) -> None:
         self._set(
             locals(),
@@ -108,6 +120,8 @@ class Tasks(Input):
             want_team=lists(want_team),
             ignore_kind=lists(ignore_kind),
             ignore_team=lists(ignore_team),
+            notice_curve=lists(notice_curve, depth=2),
+            expect=lists(expect),
             groups=_group_fields(lists(groups, depth=2)),
         )
 

@@ -316,6 +316,55 @@ namespace Limen.V1
         Forgotten = 6,
         /// <summary>A team-mate told of something new, or of more about it.</summary>
         Told = 7,
+        /// <summary>An entity that the task expects is not where it was.</summary>
+        Missing = 8,
+        /// <summary>Suspicion rose to 0.4, or fell from being alerted to below 0.6.</summary>
+        Suspicious = 9,
+        /// <summary>Suspicion rose to 0.8.</summary>
+        Alerted = 10,
+        /// <summary>Suspicion fell below 0.25.</summary>
+        Calmed = 11,
+    }
+
+    /// <summary>How an agent tells its team-mates.</summary>
+    public enum ShareBy
+    {
+        /// <summary>The default, which is radio.</summary>
+        Unspecified = 0,
+        /// <summary>All within share_range get the word, whatever is in the way.</summary>
+        Radio = 1,
+        /// <summary>They must also make out its raised voice, which walls and noise can stop.</summary>
+        Voice = 2,
+    }
+
+    /// <summary>What last fed an agent's suspicion.</summary>
+    public enum SuspicionCause
+    {
+        /// <summary>Never in a reply.</summary>
+        Unspecified = 0,
+        /// <summary>Nothing: the level is 0.</summary>
+        None = 1,
+        /// <summary>The entity subject was glimpsed or seen.</summary>
+        Sight = 2,
+        /// <summary>The sound subject was heard.</summary>
+        Sound = 3,
+        /// <summary>A team-mate told of subject.</summary>
+        Hearsay = 4,
+        /// <summary>The entity subject is not where it was.</summary>
+        Missing = 5,
+    }
+
+    /// <summary>Which thresholds an agent's suspicion has passed.</summary>
+    public enum AlertLevel
+    {
+        /// <summary>Never in a reply.</summary>
+        Unspecified = 0,
+        /// <summary>It has not risen to 0.4, or has since fallen below 0.25.</summary>
+        Calm = 1,
+        /// <summary>It has risen to 0.4.</summary>
+        Suspicious = 2,
+        /// <summary>It has risen to 0.8, and has not since fallen below 0.6.</summary>
+        Alerted = 3,
     }
 
     /// <summary>A position, velocity or direction; or a size, as length, width and height.</summary>
@@ -522,6 +571,8 @@ namespace Limen.V1
         public double ThresholdFactor;
         /// <summary>How far off its judgement of a far thing's distance usually is, as a share. Default 0.</summary>
         public double RangeError;
+        /// <summary>Scales the errors of its heard bearings and distances; 0 is none. Default 1.</summary>
+        public OptionalDouble LocalizationError;
 
         void IMessage.Write(WireWriter writer)
         {
@@ -558,6 +609,7 @@ namespace Limen.V1
             writer.Double(31, Refresh);
             writer.Double(32, ThresholdFactor);
             writer.Double(33, RangeError);
+            writer.Message(34, LocalizationError);
         }
 
         bool IMessage.ReadField(WireReader reader, int number)
@@ -597,6 +649,7 @@ namespace Limen.V1
                 case 31: Refresh = reader.Double(); return true;
                 case 32: ThresholdFactor = reader.Double(); return true;
                 case 33: RangeError = reader.Double(); return true;
+                case 34: LocalizationError = reader.Message<OptionalDouble>(); return true;
                 default: return false;
             }
         }
@@ -912,6 +965,8 @@ namespace Limen.V1
         public List<double> Directivity = new List<double>();
         /// <summary>Whether it has an intelligibility. The presets of voices always do. Default false.</summary>
         public bool Speech;
+        /// <summary>Makes it last for as long as it is listed, whatever its duration or its spectrum's. Default false.</summary>
+        public bool Steady;
 
         void IMessage.Write(WireWriter writer)
         {
@@ -928,6 +983,7 @@ namespace Limen.V1
             writer.Message(11, Forward);
             writer.Packed(12, Directivity, (to, it) => to.Double(it));
             writer.Bool(13, Speech);
+            writer.Bool(14, Steady);
         }
 
         bool IMessage.ReadField(WireReader reader, int number)
@@ -947,6 +1003,7 @@ namespace Limen.V1
                 case 11: Forward = reader.Message<Xyz>(); return true;
                 case 12: while (reader.NextNumber()) Directivity.Add(reader.Double()); return true;
                 case 13: Speech = reader.Bool(); return true;
+                case 14: Steady = reader.Bool(); return true;
                 default: return false;
             }
         }
@@ -1982,7 +2039,7 @@ namespace Limen.V1
         public double Elevation;
         /// <summary>The judged distance.</summary>
         public double Distance;
-        /// <summary>Where those three point to.</summary>
+        /// <summary>Where those three point to, but moved out of any wall or floor.</summary>
         public Xyz Position;
         /// <summary>The standard deviation of azimuth, in degrees, apart from front-back confusion.</summary>
         public double Uncertainty;
@@ -3136,6 +3193,16 @@ namespace Limen.V1
         public List<string> IgnoreTeam = new List<string>();
         /// <summary>It walks up stairs whose steps are no higher than this. Default 0: stairs are obstacles.</summary>
         public double StepHeight;
+        /// <summary>Pairs of a distance and the seconds that it takes to notice a default person there, looked at by day. Anything else counts as that person at the distance where it would be as plain. Default: notice_time decides.</summary>
+        public List<double> NoticeCurve = new List<double>();
+        /// <summary>Keeps a level of suspicion, and raises its events. Default false.</summary>
+        public bool Suspicious;
+        /// <summary>Entities that raise "missing" when they are not where they were last seen at rest.</summary>
+        public List<long> Expect = new List<long>();
+        /// <summary>How it tells its team-mates.</summary>
+        public ShareBy ShareBy;
+        /// <summary>The seconds in which suspicion falls from 1 to 0. Default 30.</summary>
+        public double CalmTime;
 
         void IMessage.Write(WireWriter writer)
         {
@@ -3171,6 +3238,11 @@ namespace Limen.V1
             writer.StringList(30, IgnoreKind);
             writer.StringList(31, IgnoreTeam);
             writer.Double(32, StepHeight);
+            writer.Packed(33, NoticeCurve, (to, it) => to.Double(it));
+            writer.Bool(34, Suspicious);
+            writer.Packed(35, Expect, (to, it) => to.Int64(it));
+            writer.Int32(36, (int)ShareBy);
+            writer.Double(37, CalmTime);
         }
 
         bool IMessage.ReadField(WireReader reader, int number)
@@ -3209,6 +3281,11 @@ namespace Limen.V1
                 case 30: IgnoreKind.Add(reader.String()); return true;
                 case 31: IgnoreTeam.Add(reader.String()); return true;
                 case 32: StepHeight = reader.Double(); return true;
+                case 33: while (reader.NextNumber()) NoticeCurve.Add(reader.Double()); return true;
+                case 34: Suspicious = reader.Bool(); return true;
+                case 35: while (reader.NextNumber()) Expect.Add(reader.Int64()); return true;
+                case 36: ShareBy = (ShareBy)reader.Int32(); return true;
+                case 37: CalmTime = reader.Double(); return true;
                 default: return false;
             }
         }
@@ -3520,7 +3597,7 @@ namespace Limen.V1
         public string Label = "";
         /// <summary>The name of the attribute that changed, or "kind" or "team".</summary>
         public string Attribute = "";
-        /// <summary>Its new value, which is empty if it is gone.</summary>
+        /// <summary>Its new value, which is empty if it is gone. In an event of suspicion, the cause.</summary>
         public string Value = "";
 
         void IMessage.Write(WireWriter writer)
@@ -3551,6 +3628,78 @@ namespace Limen.V1
                 case 8: Label = reader.String(); return true;
                 case 9: Attribute = reader.String(); return true;
                 case 10: Value = reader.String(); return true;
+                default: return false;
+            }
+        }
+    }
+
+    /// <summary>How uneasy one agent is, and about what.</summary>
+    [Serializable]
+    public partial class Suspicion : IMessage
+    {
+        /// <summary>The agent's id.</summary>
+        public long Agent;
+        /// <summary>From 0 to 1.</summary>
+        public double Level;
+        /// <summary>What last fed it.</summary>
+        public SuspicionCause Cause;
+        /// <summary>The id of that entity or sound.</summary>
+        public OptionalId Subject;
+        /// <summary>Where the agent takes that to have been: the place to search.</summary>
+        public Xyz Position;
+        /// <summary>Which thresholds the level has passed.</summary>
+        public AlertLevel Alert;
+
+        void IMessage.Write(WireWriter writer)
+        {
+            writer.Int64(1, Agent);
+            writer.Double(2, Level);
+            writer.Int32(3, (int)Cause);
+            writer.Message(4, Subject);
+            writer.Message(5, Position);
+            writer.Int32(6, (int)Alert);
+        }
+
+        bool IMessage.ReadField(WireReader reader, int number)
+        {
+            switch (number)
+            {
+                case 1: Agent = reader.Int64(); return true;
+                case 2: Level = reader.Double(); return true;
+                case 3: Cause = (SuspicionCause)reader.Int32(); return true;
+                case 4: Subject = reader.Message<OptionalId>(); return true;
+                case 5: Position = reader.Message<Xyz>(); return true;
+                case 6: Alert = (AlertLevel)reader.Int32(); return true;
+                default: return false;
+            }
+        }
+    }
+
+    /// <summary>How near one agent is to noticing one entity.</summary>
+    [Serializable]
+    public partial class AwarenessMeter : IMessage
+    {
+        /// <summary>The agent's id.</summary>
+        public long Agent;
+        /// <summary>The entity's id.</summary>
+        public long Entity;
+        /// <summary>Above 0. It is 1 from when the entity is noticed until it is lost.</summary>
+        public double Awareness;
+
+        void IMessage.Write(WireWriter writer)
+        {
+            writer.Int64(1, Agent);
+            writer.Int64(2, Entity);
+            writer.Double(3, Awareness);
+        }
+
+        bool IMessage.ReadField(WireReader reader, int number)
+        {
+            switch (number)
+            {
+                case 1: Agent = reader.Int64(); return true;
+                case 2: Entity = reader.Int64(); return true;
+                case 3: Awareness = reader.Double(); return true;
                 default: return false;
             }
         }
@@ -3598,6 +3747,10 @@ namespace Limen.V1
         public List<PairLoss> Losses = new List<PairLoss>();
         /// <summary>Which reasons the caller knows: 0 for the first release's, and 1 for all of today's. One that it does not know is sent as the nearest that it does. Default 0.</summary>
         public uint Vocabulary;
+        /// <summary>With events_only, keeps suspicion and awareness too. Default false.</summary>
+        public bool WithMeters;
+        /// <summary>With explain, only the agents with these ids get those rows. Default: all.</summary>
+        public List<long> ExplainAgents = new List<long>();
 
         void IMessage.Write(WireWriter writer)
         {
@@ -3620,6 +3773,8 @@ namespace Limen.V1
             writer.MessageList(17, Exposures);
             writer.MessageList(18, Losses);
             writer.UInt32(19, Vocabulary);
+            writer.Bool(20, WithMeters);
+            writer.Packed(21, ExplainAgents, (to, it) => to.Int64(it));
         }
 
         bool IMessage.ReadField(WireReader reader, int number)
@@ -3645,6 +3800,8 @@ namespace Limen.V1
                 case 17: Exposures.Add(reader.Message<PairExposure>()); return true;
                 case 18: Losses.Add(reader.Message<PairLoss>()); return true;
                 case 19: Vocabulary = reader.UInt32(); return true;
+                case 20: WithMeters = reader.Bool(); return true;
+                case 21: while (reader.NextNumber()) ExplainAgents.Add(reader.Int64()); return true;
                 default: return false;
             }
         }
@@ -3726,6 +3883,10 @@ namespace Limen.V1
         public byte[] State = Array.Empty<byte>();
         /// <summary>What the tick had to work out.</summary>
         public PerceptionWork Work;
+        /// <summary>For the agents whose task is suspicious.</summary>
+        public List<Suspicion> Suspicion = new List<Suspicion>();
+        /// <summary>Each awareness that is above 0, also while it drains.</summary>
+        public List<AwarenessMeter> Awareness = new List<AwarenessMeter>();
 
         void IMessage.Write(WireWriter writer)
         {
@@ -3740,6 +3901,8 @@ namespace Limen.V1
             writer.UInt64(9, Dropped);
             writer.Bytes(10, State);
             writer.Message(11, Work);
+            writer.MessageList(12, Suspicion);
+            writer.MessageList(13, Awareness);
         }
 
         bool IMessage.ReadField(WireReader reader, int number)
@@ -3757,6 +3920,60 @@ namespace Limen.V1
                 case 9: Dropped = reader.UInt64(); return true;
                 case 10: State = reader.Bytes(); return true;
                 case 11: Work = reader.Message<PerceptionWork>(); return true;
+                case 12: Suspicion.Add(reader.Message<Suspicion>()); return true;
+                case 13: Awareness.Add(reader.Message<AwarenessMeter>()); return true;
+                default: return false;
+            }
+        }
+    }
+
+    /// <summary>Asks why an agent does or does not perceive something.</summary>
+    [Serializable]
+    public partial class WhyRequest : IMessage
+    {
+        /// <summary>The last tick's request, with the state that came after it.</summary>
+        public PerceiveRequest Tick;
+        /// <summary>The agent's id.</summary>
+        public long Agent;
+        /// <summary>The id of an entity, light or sound. If several have it, each is explained.</summary>
+        public long Subject;
+
+        void IMessage.Write(WireWriter writer)
+        {
+            writer.Message(1, Tick);
+            writer.Int64(2, Agent);
+            writer.Int64(3, Subject);
+        }
+
+        bool IMessage.ReadField(WireReader reader, int number)
+        {
+            switch (number)
+            {
+                case 1: Tick = reader.Message<PerceiveRequest>(); return true;
+                case 2: Agent = reader.Int64(); return true;
+                case 3: Subject = reader.Int64(); return true;
+                default: return false;
+            }
+        }
+    }
+
+    /// <summary>The answer to WhyRequest.</summary>
+    [Serializable]
+    public partial class WhyResponse : IMessage
+    {
+        /// <summary>A few English sentences, in metres and seconds. The wording may change with each release.</summary>
+        public string Text = "";
+
+        void IMessage.Write(WireWriter writer)
+        {
+            writer.String(1, Text);
+        }
+
+        bool IMessage.ReadField(WireReader reader, int number)
+        {
+            switch (number)
+            {
+                case 1: Text = reader.String(); return true;
                 default: return false;
             }
         }
@@ -4018,5 +4235,8 @@ namespace Limen.V1
         /// <summary>Builds and surveys a level ahead of the calls that would wait for that.</summary>
         public Task<PrepareResponse> Prepare(PrepareRequest request) =>
             Call<PrepareResponse>("Prepare", request);
+        /// <summary>Why one agent does or does not perceive one thing, in words.</summary>
+        public Task<WhyResponse> Why(WhyRequest request) =>
+            Call<WhyResponse>("Why", request);
     }
 }

@@ -20,7 +20,7 @@ record! {
         elevation: f64;
         /// The judged distance.
         distance: f64;
-        /// Where those three point to.
+        /// Where those three point to, but moved out of any wall or floor.
         position: [f64; 3] => vector;
         /// The standard deviation of `azimuth`, in degrees, apart from front-back confusion.
         uncertainty: f64 => between(0.0, 180.0);

@@ -1,10 +1,10 @@
 //! Turns each heard sound into a guess at where it is.
 
 use super::api::{Bearing, LocalizeResponse};
-use super::judgement::{Evidence, Guess};
+use super::judgement::{Evidence, Guess, distance_scatter};
 use crate::base::error::Result;
 use crate::context::Context;
-use crate::geometry::{Angles, Axes};
+use crate::geometry::{Angles, Axes, Segment};
 use crate::hearing::api::{HearRequest, HearingReason};
 use crate::hearing::call::each_heard;
 use crate::hearing::ear::{directional_gains, interaural_time_s};
@@ -16,9 +16,25 @@ use crate::world::Frame;
 pub fn localize(request: &HearRequest, context: &Context) -> Result<LocalizeResponse> {
     Ok(LocalizeResponse {
         bearings: each_heard(request, context, |heard| {
-            bearing(heard, request.frame, (!request.predictable).then_some(request.seed))
+            let row = bearing(heard, request.frame, (!request.predictable).then_some(request.seed));
+            in_open_space(row, heard, request.frame)
         })?,
     })
+}
+
+/// A listener knows that a sound comes neither from inside a wall nor from under the ground.
+pub fn in_open_space(row: Bearing, heard: &Heard, frame: Frame) -> Bearing {
+    let Heard { listener, sound, origin, .. } = *heard;
+    let Some(scenes) = listener.scenes.filter(|_| row.reason == HearingReason::Heard) else {
+        return row;
+    };
+    let mut colliders = scenes.colliders(Some(listener.agent.world));
+    colliders.ignore_entities([listener.agent.body, sound.emitter]);
+    let freed = |point| colliders.off_faces(colliders.surfaced(point));
+    let line =
+        Segment { from: freed(listener.transducer.position), to: frame.vector_in(row.position) };
+    let place = colliders.in_open_space(line, || freed(origin));
+    if place == line.to { row } else { Bearing { position: frame.vector_out(place), ..row } }
 }
 
 /// Without a seed, nothing is left to chance.
@@ -64,7 +80,7 @@ pub fn guess(heard: &Heard, frame: Frame, seed: Option<u64>) -> Bearing {
     let key = [agent.id, sound.id, time_key(sound.start)];
     let draws = seed.map(|seed| Draws::new(seed, Purpose::Bearing, &key));
     let angles = Axes::WORLD.angles(incoming.direction);
-    let guess = Guess::new(&evidence, angles, incoming.distance_m, agent.distance_ratio, draws);
+    let guess = Guess::new(&evidence, angles, incoming.distance_m, agent, draws);
     let noticed = heard.is_noticed();
     Bearing {
         azimuth: guess.angles.azimuth_deg,
@@ -74,9 +90,8 @@ pub fn guess(heard: &Heard, frame: Frame, seed: Option<u64>) -> Bearing {
             listener.transducer.position + listener.head.direction(guess.angles) * guess.distance_m,
         ),
         uncertainty: evidence.azimuth_error_deg(guess.angles.azimuth_deg),
-        distance_uncertainty: frame.length_out(guess.distance_error_m()),
+        distance_uncertainty: frame.length_out(distance_scatter(agent) * guess.distance_m),
         confusion: evidence.confusion,
-
         kind: if noticed { sound.kind.clone() } else { String::new() },
         priority: if noticed { sound.priority } else { 0.0 },
         noticed,

@@ -34,8 +34,9 @@ pub const LOWEST_TIME_CUE_HZ: f64 = 90.0;
 pub const HIGHEST_TIME_CUE_HZ: f64 = 1400.0;
 /// The pinna tells front from back between these.
 const PINNA_CUE_HZ: Range<f64> = 3500.0..11_000.0;
-/// The standard deviation of the logarithm of judged distance.
-pub const DISTANCE_SCATTER: f64 = 0.4;
+/// Of the logarithm of judged distance. However errors are scaled, it stays within the second.
+const DISTANCE_SCATTER: f64 = 0.4;
+const MOST_DISTANCE_SCATTER: f64 = 1.5;
 /// The power law of distance rests on data from nearer than about this.
 const POWER_LAW_REACH_M: f64 = 15.0;
 /// What the formula of variance gives for a clear broadband sound.
@@ -67,6 +68,8 @@ pub struct Evidence {
     /// The chance of swapping front and back.
     pub confusion: f64,
     deaf_ear: DeafEar,
+    /// The agent's `localization_error`.
+    scale: f64,
 }
 
 impl Evidence {
@@ -92,12 +95,13 @@ impl Evidence {
                 pinna_bands += 1.0;
             }
         }
+        // The rise with age includes what the old lose of the cue, so the two do not add.
+        let confusion = (0.5 - PINNA_RELIEF * pinna_cue / pinna_bands)
+            .max(CLEAR_CONFUSION + CONFUSION_PER_YEAR * (agent.age - YOUNG_YEARS));
         Self {
             blur: ((1.0 + HALF_EVIDENCE_ERBS / erbs.max(1e-12)) / CLEAR_VARIANCE).sqrt(),
-            // The rise with age includes what the old lose of the cue, so the two do not add.
-            confusion: (0.5 - PINNA_RELIEF * pinna_cue / pinna_bands)
-                .max(CLEAR_CONFUSION + CONFUSION_PER_YEAR * (agent.age - YOUNG_YEARS))
-                .min(0.5),
+            confusion: (confusion * agent.localization_error).min(0.5),
+            scale: agent.localization_error,
             deaf_ear: agent.deaf_ear,
         }
     }
@@ -114,10 +118,10 @@ impl Evidence {
             DeafEar::Left => -90.0,
             DeafEar::Right => 90.0,
         };
-        azimuth_deg + MONAURAL_PULL * wrap_deg(good_ear_deg - azimuth_deg)
+        azimuth_deg + MONAURAL_PULL * self.scale.min(1.0) * wrap_deg(good_ear_deg - azimuth_deg)
     }
 
-    /// Least ahead and greatest to the side .
+    /// Least ahead and greatest to the side.
     pub fn azimuth_error_deg(&self, azimuth_deg: f64) -> f64 {
         let side = libm::sin(azimuth_deg.to_radians());
         let clear_deg = if azimuth_deg.abs() <= 90.0 {
@@ -125,11 +129,11 @@ impl Evidence {
         } else {
             BEHIND_ERROR_DEG + BEHIND_TO_SIDE_DEG * side * side
         };
-        (clear_deg * self.blur).min(180.0)
+        (clear_deg * self.blur * self.scale).min(180.0)
     }
 
     fn elevation_error_deg(&self) -> f64 {
-        NOISY_ELEVATION_ERROR_DEG - QUIET_ELEVATION_RELIEF_DEG / self.blur
+        (NOISY_ELEVATION_ERROR_DEG - QUIET_ELEVATION_RELIEF_DEG / self.blur) * self.scale
     }
 }
 
@@ -144,10 +148,10 @@ impl Guess {
         evidence: &Evidence,
         truth: Angles,
         distance_m: f64,
-        far_ratio: f64,
+        agent: &Agent,
         draws: Option<Draws>,
     ) -> Self {
-        let distance_m = typical_distance_m(distance_m, far_ratio);
+        let distance_m = typical_distance_m(distance_m, agent);
         let Some(mut draws) = draws else { return Self { angles: truth, distance_m } };
         let mut azimuth_deg = evidence.apparent_deg(truth.azimuth_deg)
             + evidence.azimuth_error_deg(truth.azimuth_deg) * draws.normal();
@@ -162,18 +166,20 @@ impl Guess {
         }
         Self {
             angles: Angles { azimuth_deg: wrap_deg(azimuth_deg), elevation_deg },
-            distance_m: distance_m * libm::exp(DISTANCE_SCATTER * draws.normal()),
+            distance_m: distance_m * libm::exp(distance_scatter(agent) * draws.normal()),
         }
     }
+}
 
-    pub fn distance_error_m(&self) -> f64 {
-        DISTANCE_SCATTER * self.distance_m
-    }
+/// The standard deviation of the logarithm of judged distance.
+pub fn distance_scatter(agent: &Agent) -> f64 {
+    (DISTANCE_SCATTER * agent.localization_error).min(MOST_DISTANCE_SCATTER)
 }
 
 /// A compressive power law nearby (after Zahorik, Brungart & Bronkhorst 2005), and a plain
 /// underestimate beyond (Fluitt, Mermagen & Letowski 2013).
-pub fn typical_distance_m(distance_m: f64, far_ratio: f64) -> f64 {
+pub fn typical_distance_m(distance_m: f64, agent: &Agent) -> f64 {
     let near_m = distance_m.min(POWER_LAW_REACH_M);
-    1.32 * libm::pow(near_m, 0.54) + far_ratio * (distance_m - near_m)
+    let typical_m = 1.32 * libm::pow(near_m, 0.54) + agent.distance_ratio * (distance_m - near_m);
+    typical_m + (distance_m - typical_m) * (1.0 - agent.localization_error).max(0.0)
 }

@@ -14,7 +14,7 @@ use crate::mind::memory::{Memory, Sensor};
 use crate::mind::sighting::{remember_sight, sighted};
 use crate::mind::tick::AgentTick;
 use crate::vision::Viewpoint;
-use crate::world::Level;
+use crate::world::{Level, Task, seconds_to_notice};
 
 /// The least viewing from which anything is made out (Rayner et al. 2009).
 const LEAST_VIEWING_S: f64 = 0.15;
@@ -52,13 +52,17 @@ struct Step {
 }
 
 /// The viewing that it takes to reach `level` from the one below.
-fn rise_s(glimpse: &Glimpse, level: Level, tick: &AgentTick) -> f64 {
-    let viewing_s =
-        tick.task.notice_time / glimpse.look.resolution.strength(level).max(LEAST_STRENGTH);
+fn rise_s(glimpse: &Glimpse, level: Level, viewpoint: Viewpoint, tick: &AgentTick) -> f64 {
+    let Task { notice_time, ref notice_curve, .. } = *tick.task;
+    let viewing_s = notice_time / glimpse.look.resolution.strength(level).max(LEAST_STRENGTH);
     match level {
         Level::Detected if glimpse.look.touching => 0.0,
-        Level::Detected => viewing_s,
-        _ => LEAST_VIEWING_S.min(tick.task.notice_time) + DWELLING_SHARE * viewing_s,
+        Level::Detected if notice_curve.is_empty() => viewing_s,
+        Level::Detected => {
+            let distance_m = glimpse.look.equivalent_distance_m(viewpoint, glimpse.velocity);
+            seconds_to_notice(notice_curve, tick.frame.length_out(distance_m))
+        }
+        _ => LEAST_VIEWING_S.min(notice_time) + DWELLING_SHARE * viewing_s,
     }
 }
 
@@ -87,7 +91,8 @@ impl Awareness {
                 if is_scenery && !memory.has_room_to_spare() {
                     continue;
                 }
-                (encounter.standing, encounter.progress) = (Standing::Open, 0.0);
+                (encounter.standing, encounter.progress) =
+                    (Standing::Open, encounter.lingering(tick));
                 (encounter.unseen_s, encounter.doubted_s) = (f64::INFINITY, 0.0);
             }
             let (earlier, stir) = (encounter.level(), |time_s, is_onset| Stir {
@@ -155,7 +160,7 @@ impl Encounter {
         };
         self.conspicuity = glimpse.conspicuity as f32;
         let mut steps = Vec::from_iter(self.doubt(glimpse, viewpoint, to_s - from_s, tick));
-        self.rise(glimpse, from_s..to_s, tick, &mut steps);
+        self.rise(glimpse, from_s..to_s, viewpoint, tick, &mut steps);
 
         let earlier = self.afterimage.take();
         let onset_s = if goes_on { earlier.map(|it| it.onset_s) } else { Some(tick.now_s) };
@@ -166,7 +171,7 @@ impl Encounter {
             self.afterimage = Some(Box::new(Afterimage {
                 track: sighted(glimpse, viewpoint.eye, tick),
                 onset_s,
-                notice_s: rise_s(glimpse, Level::Detected, tick) as f32,
+                notice_s: rise_s(glimpse, Level::Detected, viewpoint, tick) as f32,
                 salience: glimpse.salience as f32,
             }));
         }
@@ -199,6 +204,7 @@ impl Encounter {
         &mut self,
         glimpse: &Glimpse,
         viewed_s: Range<f64>,
+        viewpoint: Viewpoint,
         tick: &AgentTick,
         steps: &mut Vec<Step>,
     ) {
@@ -206,7 +212,7 @@ impl Encounter {
         while self.can_rise(glimpse) {
             let next = self.progress.floor() + 1.0;
             let level = level_at(next);
-            let whole_s = rise_s(glimpse, level, tick);
+            let whole_s = rise_s(glimpse, level, viewpoint, tick);
             let reached_s = from_s + whole_s * (next - self.progress);
             if reached_s > to_s {
                 self.progress = (self.progress + (to_s - from_s) / whole_s).min(next.next_down());

@@ -5,6 +5,7 @@
 use super::dwelling::{BRIEF_S, Stir};
 use super::encounter::{Afterimage, Encounter, Standing};
 use super::encounters::{Awareness, MOST_ENCOUNTERS};
+use super::meter::FADING_S;
 use crate::mind::events::{Event, EventKind};
 use crate::mind::glimpse::Glimpse;
 use crate::mind::memory::{Memory, PREDICTION_S, Sensor};
@@ -13,8 +14,6 @@ use crate::mind::tick::AgentTick;
 use crate::vision::Eye;
 use crate::world::Level;
 
-/// Full awareness that never became noticing drains away in this time.
-const FADING_S: f64 = 5.0;
 /// A still thing that is out of sight stays familiar for this long.
 const FAMILIAR_S: f64 = 120.0;
 
@@ -133,6 +132,7 @@ impl Encounter {
             Some(_) => FAMILIAR_S,
         };
         self.standing == Standing::Open && (self.progress > 0.0 || self.afterimage.is_some())
+            || self.standing == Standing::Lapsed && self.lingering(tick) > 0.0
             || tick.now_s - self.glimpsed_s <= familiar_s
     }
 }

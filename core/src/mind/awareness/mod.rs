@@ -5,8 +5,10 @@ mod dwelling;
 mod encounter;
 mod encounters;
 mod fading;
+mod meter;
 mod motion;
 mod review;
 
 pub use dwelling::{Stir, Stirrings};
 pub use encounters::Awareness;
+pub use meter::AwarenessMeter;

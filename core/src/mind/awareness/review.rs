@@ -116,7 +116,7 @@ impl Encounter {
         {
             let track = memory.find(Sensor::Sight, self.subject).filter(|_| self.is_noticed());
             events.extend(track.map(|track| tick.event(EventKind::Lost, tick.now_s, track)));
-            *self = Self::new(self.subject, tick.now_s);
+            *self = Self { progress: self.lingering(tick), ..Self::new(self.subject, tick.now_s) };
         }
         self.has_changed |= !self.is_habituated(tick.now_s);
         self.motion.iter_mut().for_each(Motion::interrupt);

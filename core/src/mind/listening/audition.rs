@@ -11,6 +11,7 @@ use crate::mind::tick::AgentTick;
 
 /// A sound that has just been noticed, and calls for a look.
 pub struct Alert {
+    pub sound: i64,
     pub time_s: f64,
     pub position: Vec3,
     /// The track that it was taken to come from.
@@ -24,6 +25,8 @@ pub struct Alert {
 /// A sound that is noticed at this tick.
 pub struct Noticed<'a> {
     pub guess: &'a Bearing,
+    /// Where the ears alone put it, whatever is there.
+    pub apparent: Vec3,
     pub emitter: Option<i64>,
     /// The time of its event, if it has had none yet.
     pub time_s: f64,
@@ -45,7 +48,7 @@ pub struct Audition {
 impl Audition {
     pub(super) fn notice(
         &mut self,
-        Noticed { guess, emitter, time_s }: Noticed,
+        Noticed { guess, apparent, emitter, time_s }: Noticed,
         pending: &mut PendingSound,
         memory: &mut Memory,
         tick: &AgentTick,
@@ -59,9 +62,9 @@ impl Audition {
         let clue = Clue {
             sound: guess.sound,
             listener: tick.position,
-            position,
+            position: apparent,
             azimuth_error_deg: guess.uncertainty,
-            distance_ratio: tick.agent.distance_ratio,
+            agent: tick.agent,
         };
         // A sound that has been given a record of its own keeps to it.
         let has_record = memory.index_of(track.key()).is_ok();
@@ -69,6 +72,7 @@ impl Audition {
         if is_new {
             self.events.push(tick.event(EventKind::Heard, time_s, &track));
             self.alerts.push(Alert {
+                sound: guess.sound,
                 time_s,
                 position,
                 subject,

@@ -27,15 +27,12 @@ struct Habit {
 }
 
 impl Habits {
-    /// The clearest of the sounds just noticed that the listener is not used to.
-    pub fn choose(&mut self, alerts: Vec<Alert>, now_s: f64) -> Option<Alert> {
+    /// Those of the sounds just noticed that the listener is not used to, the clearest first.
+    pub fn startling(&mut self, mut alerts: Vec<Alert>, now_s: f64) -> Vec<Alert> {
         self.0.retain(|habit| now_s - habit.last_s <= RECOVERY_S);
-        let startles =
-            |alert: &Alert| self.recur(alert, now_s) < HABITUATION_S || alert.priority > 0.0;
+        alerts.retain(|alert| self.recur(alert, now_s) < HABITUATION_S || alert.priority > 0.0);
+        alerts.sort_by(|a, b| b.margin_db.total_cmp(&a.margin_db));
         alerts
-            .into_iter()
-            .filter(startles)
-            .reduce(|a, b| if b.margin_db > a.margin_db { b } else { a })
     }
 
     /// Notes a sound, and gives the time for which its like has recurred.

@@ -6,7 +6,7 @@ use super::gathering::ListeningScratch;
 use super::head_turn::HeadTurn;
 use super::pending_sounds::{PendingSound, PendingSounds, key_of};
 use crate::geometry::Axes;
-use crate::hearing::localization::{bearing, guess};
+use crate::hearing::localization::{bearing, guess, in_open_space};
 use crate::hearing::{FiniteSound, Heard, HearingReason, Mixture, Part, Role};
 use crate::mind::memory::Memory;
 
@@ -122,7 +122,9 @@ impl<'a> Listening<'a, '_> {
             heard.head_turn_deg = head_turn.map_or(0.0, |it| it.span_deg.into());
             let is_wanted = detail >= Detail::Rows || heard.is_noticed();
             let guess = (timing.is_due && is_wanted).then(|| row(&heard));
-            let noticed = guess.as_ref().filter(|_| heard.is_noticed());
+            let apparent = guess.as_ref().map(|it| tick.frame.vector_in(it.position));
+            let guess = guess.map(|it| in_open_space(it, &heard, tick.frame));
+            let noticed = guess.as_ref().zip(apparent).filter(|_| heard.is_noticed());
             if audition.is_roused
                 && part.role != Role::Apart
                 && (noticed.is_some() || key.1.is_none())
@@ -142,8 +144,8 @@ impl<'a> Listening<'a, '_> {
                 let is_onset = timing.onset_s >= tick.last_tick_s || timing.is_late;
                 let (time_s, emitter) =
                     (if is_onset { timing.onset_s } else { tick.now_s }, heard.sound.emitter);
-                if let Some(guess) = noticed {
-                    audition.notice(Noticed { guess, emitter, time_s }, it, memory, tick);
+                if let Some((guess, apparent)) = noticed {
+                    audition.notice(Noticed { guess, apparent, emitter, time_s }, it, memory, tick);
                 }
             }
             audition.rows.extend(guess.filter(|_| detail >= Detail::Rows));

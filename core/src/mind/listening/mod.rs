@@ -12,6 +12,7 @@ mod listen;
 mod pending_sounds;
 mod rousing;
 mod route;
+mod voices;
 mod world_sounds;
 
 pub use arrivals::Listening;
@@ -20,4 +21,5 @@ pub use gathering::ListeningScratch;
 pub use habits::Habits;
 pub use listen::Detail;
 pub use pending_sounds::PendingSounds;
+pub use voices::Voice;
 pub use world_sounds::WorldSounds;

@@ -67,6 +67,12 @@ impl PendingSounds {
         self.index_of(key).ok().map(|index| &self.sounds[index])
     }
 
+    /// Whether the event of a steady sound, or of the finite one with this start, has been raised.
+    pub fn has_heard(&self, id: i64, start_s: f64) -> bool {
+        let keys = [None, Some(SoundKey::new(id, start_s))];
+        keys.into_iter().any(|key| self.get((id, key)).is_some_and(|it| it.heard))
+    }
+
     /// Adds those of `sounds` that it does not have yet.
     pub(super) fn add(&mut self, sounds: impl IntoIterator<Item = PendingSound>) {
         let known = self.sounds.len();

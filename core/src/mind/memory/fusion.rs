@@ -8,7 +8,8 @@ use super::api::Sensor;
 use super::store::Memory;
 use super::track::{Estimate, Lead, Track};
 use crate::geometry::{Axes, Vec3, wrap_deg};
-use crate::hearing::localization::{DISTANCE_SCATTER, typical_distance_m};
+use crate::hearing::localization::{distance_scatter, typical_distance_m};
+use crate::world::Agent;
 
 /// In standard deviations, over azimuth, elevation and distance together. It passes 97% of true
 /// pairs. Limen's own.
@@ -20,16 +21,16 @@ const ELEVATION_ERROR_DEG: f64 = 15.0;
 const VAGUEST: f64 = 1.0 / GATE;
 
 /// A guess at where a sound is.
-pub struct Clue {
+pub struct Clue<'a> {
     pub sound: i64,
     pub listener: Vec3,
     pub position: Vec3,
     pub azimuth_error_deg: f64,
-    /// The listener's, which knows its own habit of underestimating.
-    pub distance_ratio: f64,
+    /// The listener, who knows its own habit of underestimating.
+    pub agent: &'a Agent,
 }
 
-impl Clue {
+impl Clue<'_> {
     /// The squared Mahalanobis distance to a track.
     fn misfit(&self, track: &Track, time_s: f64) -> f64 {
         let Estimate { position, uncertainty_m: doubt_m } = track.reckoned_at(time_s);
@@ -40,14 +41,16 @@ impl Clue {
         }
         let spread = (doubt_m + f64::from(track.height_m) / 2.0) / tracked.norm();
         let (a, b) = (Axes::WORLD.angles(heard), Axes::WORLD.angles(tracked));
-        let distances =
-            libm::log(heard.norm() / typical_distance_m(tracked.norm(), self.distance_ratio));
+        let distances = libm::log(heard.norm() / typical_distance_m(tracked.norm(), self.agent));
         [
             wrap_deg(a.azimuth_deg - b.azimuth_deg)
                 / libm::hypot(self.azimuth_error_deg, spread.to_degrees()),
             (a.elevation_deg - b.elevation_deg)
-                / libm::hypot(ELEVATION_ERROR_DEG, spread.to_degrees()),
-            distances / libm::hypot(DISTANCE_SCATTER, spread),
+                / libm::hypot(
+                    ELEVATION_ERROR_DEG * self.agent.localization_error,
+                    spread.to_degrees(),
+                ),
+            distances / libm::hypot(distance_scatter(self.agent), spread),
         ]
         .iter()
         .map(|deviations| deviations * deviations)

@@ -75,6 +75,15 @@ impl<'a> Teams<'a> {
         self.news_by(&listener, |offer| is_news(offer, &listener))
     }
 
+    /// The same, from only those tellers that it `understands`, by their ids.
+    pub fn news_heard_by(
+        &self,
+        listener: Member,
+        mut understands: impl FnMut(i64) -> bool,
+    ) -> Vec<Hearsay> {
+        self.news_by(&listener, |it| is_news(it, &listener) && understands(it.teller.tick.agent.id))
+    }
+
     pub(super) fn news_by(
         &self,
         listener: &Member,

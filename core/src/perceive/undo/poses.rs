@@ -37,6 +37,7 @@ pub fn without_rows(request: &PerceiveRequest) -> PerceiveRequest {
         state: request.state.clone(),
         exposures: request.exposures.clone(),
         losses: request.losses.clone(),
+        explain_agents: request.explain_agents.clone(),
         ..*request
     }
 }

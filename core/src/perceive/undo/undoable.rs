@@ -23,11 +23,13 @@ pub struct Undoable {
     now: Arc<Session>,
     checkpoint: Arc<Session>,
     since: Journal,
+    /// The request that led to the checkpoint.
+    before: Option<PerceiveRequest>,
 }
 
 impl From<Arc<Session>> for Undoable {
     fn from(now: Arc<Session>) -> Self {
-        Self { checkpoint: Arc::clone(&now), now, since: Journal::default() }
+        Self { checkpoint: Arc::clone(&now), now, since: Journal::default(), before: None }
     }
 }
 
@@ -37,6 +39,12 @@ impl Undoable {
         &self.now
     }
 
+    /// That of the last tick that was answered.
+    pub fn last_request(&self) -> Option<PerceiveRequest> {
+        let last = self.since.tick_count().checked_sub(1);
+        last.map(|index| self.since.request(index)).or_else(|| self.before.clone())
+    }
+
     /// Runs `tick` in place. If that panics, the session is put back before the panic goes on.
     pub fn advance(
         &mut self,
@@ -44,7 +52,7 @@ impl Undoable {
         tick: impl Fn(&mut Session, &PerceiveRequest) -> Result<PerceiveResponse>,
     ) -> Result<PerceiveResponse> {
         if is_full(&self.since) {
-            *self = Arc::clone(&self.now).into();
+            *self = Self { before: self.last_request(), ..Arc::clone(&self.now).into() };
         }
         let session = Arc::make_mut(&mut self.now);
         let response = match catch_unwind(AssertUnwindSafe(|| tick(session, &request))) {

@@ -172,6 +172,7 @@ impl FiniteSound {
             forward: self.forward.map(vector),
             directivity: doubles(&self.directivity_db),
             speech: self.speech,
+            steady: false,
             ..Sound::default()
         }
     }

@@ -228,6 +228,7 @@ class Contents:
         self.agents.add(row, converted)
         subjects, places = self._ids(row, "subjects"), self._places(row, height_m)
         task = {"goal": [], "eye_height": height_m, "subjects": subjects, "places": places.tolist()}
+        task["expect"] = self._ids(row, "expect")
         if self.routes[-1].on_ground and "step_height" not in row.values:
             task["step_height"] = STEP_M
         self.tasks.add(row, task)

@@ -55,7 +55,7 @@ PARTS: dict[str, list[str]] = {
 TOP = ["version", "name", "duration", "rate", "seed", "predictable", "capacity", "retention"]
 TOP += ["level", "environment", *PARTS]
 
-TEXT_KEYS = {"name", "emitter", "carrier", "entity", "subjects", *REACTIONS} | {
+TEXT_KEYS = {"name", "emitter", "carrier", "entity", "subjects", "expect", *REACTIONS} | {
     name
     for table in (limen.Agents, limen.Entities, limen.Sounds, limen.Tasks)
     for name, it in inspect.signature(table).parameters.items()

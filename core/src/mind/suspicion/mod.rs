@@ -1,0 +1,10 @@
+//! A guard's unease: one level that rises with what matters, and decays. It is a device for games,
+//! and all its constants are Limen's own.
+
+mod api;
+mod evidence;
+mod unease;
+
+pub use api::{AlertLevel, Suspicion, SuspicionCause};
+pub use evidence::Evidence;
+pub use unease::Unease;
