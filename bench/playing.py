@@ -1,5 +1,6 @@
 """Plays a scene through a session, and prices its ticks in rays."""
 
+from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
@@ -29,9 +30,11 @@ class Load(Protocol):
 class Run:
     """Each call is the next tick of a session, with events only, and gives its time."""
 
-    def __init__(self, load: Load, engine: limen.Engine, **traits: Any) -> None:
+    def __init__(
+        self, load: Load, engine: limen.Engine, record: Path | None = None, **traits: Any
+    ) -> None:
         engine.prepare(load.scene)
-        self.session = engine.session(events_only=True)
+        self.session = engine.session(events_only=True, record=record)
         self._load, self._traits, self._count = load, traits, 0
         for _ in range(round(WARM_S / load.tick_s)):
             self()

@@ -1,6 +1,8 @@
 """Whole ticks under a game's load: priced in rays, on two threads, and streamed."""
 
+import tempfile
 from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 
@@ -8,7 +10,7 @@ import limen
 from bench.castle import LEVEL, Castle
 from bench.crowd import RANGE_M, Crowd
 from bench.peers import Floats
-from bench.playing import Load, Run, ray_s, tick_times_s
+from bench.playing import WARM_S, Load, Run, ray_s, tick_times_s
 from bench.timing import Row
 from limen._engine.loopback import loopback_server
 
@@ -43,9 +45,20 @@ def rows_of(name: str, load: Load, reach_m: float) -> Iterator[Row]:
     yield Row(f"{name}, over a loopback stream", "in process", f"{stream_s / one_s:.2f}x the time")
 
 
+def recording_row(castle: Castle, seconds: float = 20.0) -> Row:
+    with tempfile.TemporaryDirectory() as folder:
+        one, path = limen.Engine(threads=1), Path(folder, "castle.limen")
+        runs = (Run(castle, one, record=it, refresh=REFRESH_S) for it in (None, path))
+        plain_s, recorded_s = (it.mean() for it in measure(castle, *runs, seconds=seconds))
+        rate_mb_s = path.stat().st_size / (WARM_S + seconds) / 1e6
+    result = f"{recorded_s / plain_s:.3f}x the time; {rate_mb_s:.2f} MB for each second of play"
+    return Row("Castle, recorded", "not recorded", result)
+
+
 def run() -> Iterator[Row]:
     if LEVEL.exists():
         yield from rows_of("Castle", Castle(), np.inf)
+        yield recording_row(Castle())
     crowds = {"City": Crowd(stepping=0.3), "City without footsteps": Crowd()}
     for name, crowd in crowds.items():
         yield from rows_of(name, crowd, RANGE_M)

@@ -60,7 +60,7 @@ def levels() -> None:
     (folder("level") / "instances.gltf").write_text(json.dumps(document))
 
 
-def recordings() -> None:
+def audio() -> None:
     samples = 0.5 * np.sin(np.arange(400.0)).reshape(-1, 2)
     kinds = {
         "wav": ["PCM_U8", "PCM_16", "PCM_24", "FLOAT", "ULAW", "IMA_ADPCM", "MS_ADPCM"],
@@ -78,5 +78,7 @@ def recordings() -> None:
 
 if __name__ == "__main__":
     levels()
-    recordings()
-    shutil.copytree(HERE.parent / "tests" / "saved_states", folder("state"), dirs_exist_ok=True)
+    audio()
+    for target in ("state", "recording"):
+        saved = HERE.parent / "tests" / f"saved_{target}s"
+        shutil.copytree(saved, folder(target), dirs_exist_ok=True)

@@ -150,7 +150,10 @@ def _calls():
     """The result of every call, in a world that leaves no table empty."""
     engine, agents = limen.Engine(threads=1), limen.Agents(EYE, id=0)
     entities = limen.Entities([(4, 0, 0), (5, 1, 0), (5, -1, 0)], id=[1, 2, 3])
-    sounds, tasks = limen.Sounds((5, 2, 1), 70, id=0), limen.Tasks(0, goal=(9, 0, 1.65), suspicious=True)
+    sounds, tasks = (
+        limen.Sounds((5, 2, 1), 70, id=0),
+        limen.Tasks(0, goal=(9, 0, 1.65), suspicious=True),
+    )
     state = engine.perceive(agents, entities, sounds, time=0, tasks=tasks).state
     rendered = engine.auralize(None, (5, 2, 1), EYE, binaural=True, dry=[1.0], sample_rate=48_000)
     return {

@@ -48,14 +48,14 @@ def test_no_import_in_the_core_runs_upward():
     assert upward(imports) == []
 
 
-@pytest.mark.parametrize("crate", ["core", "proto", "server", "pybind"])
+@pytest.mark.parametrize("crate", ["core", "proto", "host", "server", "ffi", "pybind"])
 def test_no_imports_run_in_a_circle(crate):
     imports = Crate(ROOT / crate / "src").imports()
     assert imports
     assert sibling_circle(imports) == []
 
 
-@pytest.mark.parametrize("crate", ["limen-core", "limen-proto"])
+@pytest.mark.parametrize("crate", ["limen-core", "limen-proto", "limen-ffi"])
 def test_the_lower_crates_need_no_network_by_default(crate):
     command = [program("cargo"), "tree", "--locked", "-p", crate, "-e", "normal", "--prefix=none"]
     tree = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True).stdout

@@ -1,6 +1,6 @@
 //! What must be known of the schema to read a request before it is decoded.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use prost::Message;
@@ -19,8 +19,8 @@ pub struct Field {
 
 #[derive(Default)]
 struct Schema {
-    messages: HashMap<String, Vec<Field>>,
-    enums: HashMap<String, Vec<(String, i32)>>,
+    messages: BTreeMap<String, Vec<Field>>,
+    enums: BTreeMap<String, Vec<(String, i32)>>,
 }
 
 static SCHEMA: LazyLock<Schema> = LazyLock::new(|| {

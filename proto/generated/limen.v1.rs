@@ -361,6 +361,9 @@ pub struct SoundSpec {
     /// Makes it last for as long as it is listed, whatever its duration or its spectrum's. Default false.
     #[prost(bool, tag = "14")]
     pub steady: bool,
+    /// The seconds that it lasts if neither it nor its spectrum has a duration. Default: it is then steady.
+    #[prost(double, tag = "15")]
+    pub default_duration: f64,
 }
 /// A moving box that stands in the way of sight and sound as one wall of its material.
 #[derive(Clone, PartialEq, ::prost::Message)]

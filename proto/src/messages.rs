@@ -45,7 +45,7 @@ messages! {
     Impact => ImpactSpec { materials, speed, mass }
     Sound => SoundSpec {
         id, world, position, spectrum, start, duration, velocity, emitter, kind, priority,
-        forward, directivity, speech, steady,
+        forward, directivity, speech, steady, default_duration,
     }
     Material => MaterialSpec {
         name, transparency, transmission_loss, absorption, scattering, stiffness, damping,

@@ -31,7 +31,7 @@ mod _native {
     #[pymodule_export]
     use crate::lookalikes::is_bytes;
     #[pymodule_export]
-    use crate::records::{check, make_rows, restore_rows};
+    use crate::records::{check, make_rows, replace_columns, restore_rows};
     #[pymodule_export]
     use crate::replay::Replay;
     #[pymodule_export]

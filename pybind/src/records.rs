@@ -8,7 +8,7 @@ use pyo3::types::PyDict;
 
 use crate::convert::{Convert, Object, expected, unwrapped};
 use crate::errors::Raise;
-use crate::rows::{ColumnWriter, Row, Rows, bare, from_columns};
+use crate::rows::{ColumnWriter, Row, Rows, bare, from_columns, with_columns};
 
 /// Moves the values of a dict into a record.
 pub struct RecordReader<'py, R> {
@@ -152,6 +152,15 @@ macro_rules! records {
         pub fn make_rows(kind: &str, name: &str, columns: Bound<PyDict>) -> PyResult<Rows> {
             match kind {
                 $(stringify!($row) => from_columns::<limen_core::$row>(columns).within(name).raise(),)*
+                _ => Err(PyKeyError::new_err(kind.to_owned())),
+            }
+        }
+
+        /// A copy of a table, with other values in some columns. Errors call it `name`.
+        #[pyfunction]
+        pub fn replace_columns(kind: &str, name: &str, rows: Object, columns: Bound<PyDict>) -> PyResult<Rows> {
+            match kind {
+                $(stringify!($row) => with_columns::<limen_core::$row>(&rows, columns).within(name).raise(),)*
                 _ => Err(PyKeyError::new_err(kind.to_owned())),
             }
         }

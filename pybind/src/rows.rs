@@ -201,11 +201,24 @@ pub fn from_columns<'py, R: Row + Fields<ColumnReader<'py, R>>>(
         reader.columns.set_item("id", numbers).map_err(invalid)?;
         R::each_field(&mut reader);
     }
-    reader.outcome?;
-    reader
-        .rows
-        .iter()
-        .enumerate()
-        .try_for_each(|(row, record)| record.validate().within_row("", row))?;
-    Ok(Rows::new(reader.rows))
+    reader.checked()
+}
+
+/// Checked copies of `rows`, with other values in some columns.
+pub fn with_columns<'py, R: Row + Fields<ColumnReader<'py, R>>>(
+    rows: &Object,
+    columns: Bound<'py, PyDict>,
+) -> Result<Rows> {
+    let rows = Rows::extract(rows).unwrap_or_else(|| Err(invalid("must be a table")))?;
+    let mut reader = ColumnReader { columns, rows, sized_by: Some("the table"), outcome: Ok(()) };
+    R::each_field(&mut reader);
+    reader.checked()
+}
+
+impl<R: Row> ColumnReader<'_, R> {
+    fn checked(self) -> Result<Rows> {
+        self.outcome?;
+        self.rows.iter().enumerate().try_for_each(|(row, it)| it.validate().within_row("", row))?;
+        Ok(Rows::new(self.rows))
+    }
 }

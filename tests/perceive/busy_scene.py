@@ -8,12 +8,19 @@ from tests.support import blocks
 WALKERS, RATE = 16, 10
 IDS = np.arange(WALKERS)
 WALLS = blocks(((-6, 6), (8, 8.3), (0, 3)), ((-9, -8.7), (-8, 4), (0, 3)))
+GAME = {
+    "notice_curve": [(2, 0.1), (40, 1)],
+    "suspicious": True,
+    "calm_time": 1,
+    "expect": list(range(WALKERS)),
+    "share_by": ["voice", "voice", "radio", "voice"] * 4,
+}
 
 
 class BusyScene:
-    def __init__(self, seed, refresh=0):
+    def __init__(self, seed, refresh=0, is_game=False):
         random = np.random.default_rng(seed)
-        self.seed, self.refresh = seed, refresh
+        self.seed, self.refresh, self.game = seed, refresh, GAME if is_game else {}
         self.radius, self.phase = random.uniform(3, 20, WALKERS), random.uniform(0, 7, WALKERS)
         self.pace = random.choice([0, 1.4, -1.4], WALKERS) / self.radius
         self.lamps = random.uniform((-20, -20, 2), (20, 20, 3), (8, 3))
@@ -54,15 +61,16 @@ class BusyScene:
             duration=[None] * 8 + [0.01],
         )
         door = limen.Boxes((6.6, 8, 1), (1.2, 0.1, 2), forward=(np.cos(time), np.sin(time), 0))
+        tasks = limen.Tasks(
+            IDS, attention_capacity=6, ignore_team=[[], ["team 1"]] * 8, **self.game
+        )
         return {
             "agents": agents[chosen],
             "entities": limen.Entities(
                 feet, id=IDS, team=team, kind=kinds, priority=1.0 * (IDS == 7)
             )[(IDS + n // 12) % 5 > 0],
             "sounds": self.sounds(n, more_sounds),
-            "tasks": limen.Tasks(IDS, attention_capacity=6, ignore_team=[[], ["team 1"]] * 8)[
-                chosen
-            ],
+            "tasks": tasks[chosen],
             "losses": limen.Losses(IDS[chosen], 50, 25) if n == 0 else None,
             "environment": limen.Environment(0.5, ambient="rural_night", lights=lights, boxes=door),
             "scene": WALLS,

@@ -9,7 +9,7 @@ from tests.perceive.story import Story
 from tests.support import EYE, assert_same
 
 TICKS = range(50)
-TABLES = ("events", "seen", "heard", "memory", "gaze")
+TABLES = ("events", "seen", "heard", "memory", "gaze", "suspicion", "awareness")
 
 
 def play(engine, scene, **options):
@@ -18,12 +18,17 @@ def play(engine, scene, **options):
 
 
 @pytest.fixture(
-    scope="module", params=[(0, 0), (1, 0), (2, 0.3), (3, [0.2, 0, 1, 0.5] * 4)], ids=str
+    scope="module",
+    params=[(0, 0), (1, 0), (2, 0.3), (3, [0.2, 0, 1, 0.5] * 4), (4, [0.2, 0] * 8, True)],
+    ids=str,
 )
 def run(request, engine):
     scene = BusyScene(*request.param)
     ticks, state = play(engine, scene)
     assert len({kind for tick in ticks for kind in tick.events.kind}) >= 6
+    if scene.game:
+        kinds = {kind for tick in ticks for kind in tick.events.kind}
+        assert {"told", "missing", "suspicious", "alerted", "calmed"} <= kinds
     return scene, ticks, state
 
 

@@ -282,3 +282,24 @@ def test_too_many_sounds_in_flight_are_refused_by_name_and_the_run_goes_on():
     assert session.state == before
     for time, count in ((1, 40), (4, 0), (5, 100)):
         send(time, count)
+
+
+@pytest.mark.parametrize(
+    ("spectrum", "columns", "lasts_s"),
+    [
+        ("speech", {}, np.inf),
+        ("speech", {"default_duration": 1}, 1),
+        ("speech", {"default_duration": 1, "duration": 2}, 2),
+        ("footstep", {"default_duration": 1}, 0),
+        ("footstep", {"steady": True}, np.inf),
+        ("speech", {"steady": True, "duration": 1}, np.inf),
+    ],
+)
+def test_a_caller_need_not_know_which_presets_have_a_duration(engine, spectrum, columns, lasts_s):
+    sound, state, heard_s = limen.Sounds((3, 0, 1), spectrum, id=1, **columns), None, []
+    for time in np.arange(30) / 10:
+        tick = engine.perceive(
+            limen.Agents((0, 0, 1.65), id=1), None, sound, time=time, state=state
+        )
+        state, heard_s = tick.state, heard_s + [time] * len(tick.heard)
+    assert heard_s[-1] == pytest.approx(min(lasts_s, 2.9), abs=0.21)

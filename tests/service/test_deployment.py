@@ -222,3 +222,10 @@ def test_the_image_serves_as_a_user_other_than_root(tmp_path):
 def last_descendant(process):
     children = "".join(it.read_text() for it in Path(f"/proc/{process}/task").glob("*/children"))
     return last_descendant(int(children.split()[0])) if children else process
+
+
+def test_the_image_is_built_from_every_crate_of_the_workspace():
+    """Cargo refuses a workspace that lacks a member, whichever one it is asked to build."""
+    workspace = json.loads(output("cargo", "metadata", "--no-deps", "--format-version=1", cwd=ROOT))
+    crates = {Path(it["manifest_path"]).relative_to(ROOT).parts[0] for it in workspace["packages"]}
+    assert {f"!{it}" for it in crates} <= set((ROOT / ".dockerignore").read_text().split())

@@ -23,7 +23,8 @@ pub struct Source {
 impl Source {
     pub fn new(sound: Sound, frame: Frame) -> Result<Self> {
         let mut emission = sound.spectrum.emission().within("spectrum")?;
-        emission.duration_s = sound.duration.or(emission.duration_s).filter(|_| !sound.steady);
+        let duration_s = sound.duration.or(emission.duration_s).or(sound.default_duration);
+        emission.duration_s = duration_s.filter(|_| !sound.steady);
         let transducer = Transducer::of_sound(&sound, frame);
         Ok(Self { sound, transducer, timbre: Timbre::of(&emission), emission })
     }

@@ -3,7 +3,7 @@
 
 use std::sync::LazyLock;
 
-use super::adaptation::{Adaptation, DAYLIGHT_LX};
+use super::adaptation::Adaptation;
 use super::eye::Eye;
 use super::look::Look;
 use super::resolution::haze;
@@ -22,19 +22,20 @@ const DOUBLINGS: usize = 13;
 /// (One over the strength, distance). The two are nearly proportional, so they interpolate well.
 static DEFAULT_PERSON: LazyLock<Vec<(f64, f64)>> = LazyLock::new(|| {
     let (agent, daylight) = (Agent::default(), Adaptation::daylight());
+    let Environment { illuminance, visual_range, .. } = Environment::default();
     let eye = &Eye::at(&agent, Frame::Ros, Vec3::z() * EYE_HEIGHT_M);
     let row = |n: usize| {
         let distance_m = NEAREST_M * libm::exp2(n as f64 / ROWS_PER_DOUBLING as f64);
         let person = Entity { position: [distance_m, 0.0, 0.0], ..Entity::default() };
         let target = Target::new(HeldEntity::Owned(Box::new(person)), Frame::Ros);
-        target.illumination.get_or_init(|| Illumination::new(DAYLIGHT_LX));
+        target.illumination.get_or_init(|| Illumination::new(illuminance));
         let conditions = Conditions {
             exposed: 1.0,
             transmission: 1.0,
-            haze: haze(distance_m, Environment::default().visual_range),
+            haze: haze(distance_m, visual_range),
             eccentricity_deg: 0.0,
             clutter: 0.0,
-            target_lx: DAYLIGHT_LX,
+            target_lx: illuminance,
             backdrop: None,
             glare_cd_m2: 0.0,
             afterglow_cd_m2: 0.0,

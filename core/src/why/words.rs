@@ -51,6 +51,11 @@ fn hindrance(row: &Sighting, is_ignored: bool) -> String {
 pub fn of_sight(row: &Sighting, awareness: f64, is_ignored: bool, frame: Frame) -> String {
     let Sighting { agent, entity, kind, .. } = row;
     let verdict = match row.level {
+        Level::Unseen if row.reason == SightReason::Unattended && awareness == 1.0 => {
+            format!(
+                "sees entity {entity}, which it has noticed before, and attends to other things"
+            )
+        }
         Level::Unseen => format!("does not see entity {entity}: {}", hindrance(row, is_ignored)),
         _ if row.reason == SightReason::Touching => {
             format!("feels entity {entity}, which is within reach")

@@ -39,12 +39,16 @@ record! {
         speech: bool;
         /// Makes it last for as long as it is listed, whatever its duration or its spectrum's.
         steady: bool;
+        /// The seconds that it lasts if neither it nor its spectrum has a duration. Default: it is
+        /// then steady.
+        default_duration: Option<f64> => optional(time_span);
     }
 }
 
 impl Sound {
     pub(crate) fn is_steady(&self) -> bool {
-        self.steady || self.duration.is_none() && !self.spectrum.is_finite()
+        self.steady
+            || self.duration.or(self.default_duration).is_none() && !self.spectrum.is_finite()
     }
 
     pub(crate) fn is_speech(&self) -> bool {

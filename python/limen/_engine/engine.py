@@ -372,7 +372,7 @@ class Engine:
             time: In seconds; it never runs backwards.
             state: From the last tick. `session` carries it for you, and is faster.
             tasks: Behaviours, filters and goals. Agents without one are idle.
-            explain_agents: With `explain`, only the agents with these ids get reasons. Default: all.
+            explain_agents: With `explain`, only agents with these ids get reasons. Default: all.
             events_only: Leaves every table but `events` empty.
             with_motion: With `events_only`, keeps `gaze` and `steering` too.
             with_meters: With `events_only`, keeps `suspicion` and `awareness` too.
@@ -395,7 +395,7 @@ class Engine:
 
         Args:
             state: From an earlier tick or session. Default: no one knows anything.
-            record: A file to record the ticks in, for `limen replay`. One that is there is replaced.
+            record: A file to record the ticks in, for `limen replay`. An old one is replaced.
             record_bytes: The recording ends, with a warning, before it passes this size. Default
                 1 GiB.
             defaults: Keyword arguments of `perceive`, such as `scene`, for every tick.

@@ -34,6 +34,8 @@ class Sounds(Input):
             row of 8 octaves from 63 Hz or of 31 bands. Default: the same all round.
         speech: Whether it has an `intelligibility`. The presets of voices always do.
         steady: Makes it last for as long as it is listed, whatever its duration or its spectrum's.
+        default_duration: The seconds that it lasts if neither it nor its spectrum has a duration.
+            Default: it is then steady.
     """
 
     _kind = "Sound"
@@ -61,5 +63,6 @@ class Sounds(Input):
         directivity: Column = None,
         speech: Column = None,
         steady: Column = None,
+        default_duration: Column = None,
     ) -> None:
         self._set(locals(), spectrum=each(spectrum_fields, spectrum))

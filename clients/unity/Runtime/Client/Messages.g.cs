@@ -967,6 +967,8 @@ namespace Limen.V1
         public bool Speech;
         /// <summary>Makes it last for as long as it is listed, whatever its duration or its spectrum's. Default false.</summary>
         public bool Steady;
+        /// <summary>The seconds that it lasts if neither it nor its spectrum has a duration. Default: it is then steady.</summary>
+        public double DefaultDuration;
 
         void IMessage.Write(WireWriter writer)
         {
@@ -984,6 +986,7 @@ namespace Limen.V1
             writer.Packed(12, Directivity, (to, it) => to.Double(it));
             writer.Bool(13, Speech);
             writer.Bool(14, Steady);
+            writer.Double(15, DefaultDuration);
         }
 
         bool IMessage.ReadField(WireReader reader, int number)
@@ -1004,6 +1007,7 @@ namespace Limen.V1
                 case 12: while (reader.NextNumber()) Directivity.Add(reader.Double()); return true;
                 case 13: Speech = reader.Bool(); return true;
                 case 14: Steady = reader.Bool(); return true;
+                case 15: DefaultDuration = reader.Double(); return true;
                 default: return false;
             }
         }

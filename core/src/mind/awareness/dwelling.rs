@@ -8,6 +8,7 @@ use std::ops::Range;
 use super::encounter::{Afterimage, Encounter, Standing, level_at};
 use super::encounters::{Awareness, HYSTERESIS};
 use crate::base::reflect::Choice;
+use crate::geometry::Vec3;
 use crate::mind::events::{Event, EventKind};
 use crate::mind::glimpse::{Familiarity, Glimpse};
 use crate::mind::memory::{Memory, Sensor};
@@ -22,6 +23,8 @@ const LEAST_VIEWING_S: f64 = 0.15;
 const DWELLING_SHARE: f64 = 0.25;
 /// A rise in conspicuity by this much, as when a thing starts to move, calls for a look.
 const SUDDEN_CHANGE: f64 = 0.75;
+/// A notice curve can make the periphery very slow. From this awareness on, the agent looks.
+const INKLING: f64 = 0.2;
 /// Luck lets some see what is below the threshold. They take no longer than at this strength.
 const LEAST_STRENGTH: f64 = 0.5;
 /// A sight that is shorter than this is brief: the tick that ends it is a large part of it.
@@ -32,8 +35,15 @@ pub struct Stir {
     pub subject: i64,
     pub salience: f64,
     pub time_s: f64,
-    /// Whether it was just noticed, as against changed.
-    pub is_onset: bool,
+    pub cause: StirCause,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum StirCause {
+    Noticed,
+    Changed,
+    /// It is not yet noticed, so no memory says where it is. It shows at this point.
+    Inkling(Vec3),
 }
 
 /// What one tick of awareness hands on.
@@ -95,23 +105,31 @@ impl Awareness {
                     (Standing::Open, encounter.lingering(tick));
                 (encounter.unseen_s, encounter.doubted_s) = (f64::INFINITY, 0.0);
             }
-            let (earlier, stir) = (encounter.level(), |time_s, is_onset| Stir {
+            let (earlier, stir) = (encounter.level(), |time_s, cause| Stir {
                 subject: glimpse.id(),
                 salience: glimpse.salience,
                 time_s,
-                is_onset,
+                cause,
             });
             if earlier > Level::Unseen
                 && glimpse.conspicuity > f64::from(encounter.conspicuity) + SUDDEN_CHANGE
             {
-                stirrings.stirs.push(stir(tick.now_s, false));
+                stirrings.stirs.push(stir(tick.now_s, StirCause::Changed));
             }
             let steps = encounter.view(glimpse, viewpoint, tick);
             if !encounter.is_noticed() {
+                if !tick.task.notice_curve.is_empty()
+                    && encounter.progress >= INKLING
+                    && glimpse.familiarity != Familiarity::Settled
+                {
+                    stirrings.stirs.push(stir(tick.now_s, StirCause::Inkling(glimpse.look.point)));
+                }
                 continue;
             }
             if earlier == Level::Unseen && encounter.come_to_know(tick.now_s) {
-                stirrings.stirs.extend(steps.first().map(|step| stir(step.time_s, true)));
+                stirrings
+                    .stirs
+                    .extend(steps.first().map(|step| stir(step.time_s, StirCause::Noticed)));
                 encounter.checksums =
                     glimpse.look.target.checksums()[..glimpse.level.index()].into();
             }

@@ -2,7 +2,7 @@
 //!
 //! The constants are Limen's own.
 
-use super::dwelling::{BRIEF_S, Stir};
+use super::dwelling::{BRIEF_S, Stir, StirCause};
 use super::encounter::{Afterimage, Encounter, Standing};
 use super::encounters::{Awareness, MOST_ENCOUNTERS};
 use super::meter::FADING_S;
@@ -102,8 +102,8 @@ impl Encounter {
             level: Level::Detected,
             ..tick.event(EventKind::Noticed, time_s, track)
         });
-        let (subject, salience) = (self.subject, salience.into());
-        self.come_to_know(tick.now_s).then_some(Stir { subject, salience, time_s, is_onset: true })
+        let (subject, salience, cause) = (self.subject, salience.into(), StirCause::Noticed);
+        self.come_to_know(tick.now_s).then_some(Stir { subject, salience, time_s, cause })
     }
 
     /// A thing that the agent is used to is taken to be where it was, until it fails to show there.

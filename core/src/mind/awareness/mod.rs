@@ -9,6 +9,6 @@ mod meter;
 mod motion;
 mod review;
 
-pub use dwelling::{Stir, Stirrings};
+pub use dwelling::{Stir, StirCause, Stirrings};
 pub use encounters::Awareness;
 pub use meter::AwarenessMeter;

@@ -10,7 +10,7 @@ use super::scanpath::{FAR_M, Fixation, Scanpath};
 use super::situation::{Situation, aim_for};
 use crate::base::reflect::Choice;
 use crate::geometry::{Angles, Axes, Vec3, angle_between_deg};
-use crate::mind::awareness::Stir;
+use crate::mind::awareness::{Stir, StirCause};
 use crate::mind::glimpse::Glimpse;
 use crate::mind::listening::Alert;
 use crate::mind::memory::Memory;
@@ -311,11 +311,20 @@ impl Gaze {
         }
         let threshold = if tick.task.behaviour == Behaviour::Idle { 0.0 } else { INTERRUPTION };
         let strong = stirs.iter().filter(|it| {
-            it.salience * tick.task.distractibility > threshold && !expected(Some(it.subject))
+            it.salience * tick.task.distractibility > threshold
+                && (matches!(it.cause, StirCause::Inkling(_)) || !expected(Some(it.subject)))
         });
         let stir = strong.max_by(|a, b| a.salience.total_cmp(&b.salience))?;
-        let cause = if stir.is_onset { GazeCause::Onset } else { GazeCause::Motion };
-        let aim = situation.aim_for(stir.subject, cause, start_s(stir.time_s))?;
+        let cause =
+            if stir.cause == StirCause::Changed { GazeCause::Motion } else { GazeCause::Onset };
+        let aim = match stir.cause {
+            StirCause::Inkling(point) => Some(point).filter(|point| {
+                let [from, to] = [self.path.current.aim, *point].map(|it| it - tick.position);
+                self.path.current.subject != Some(stir.subject)
+                    || angle_between_deg(from, to) > CATCH_UP_DEG
+            })?,
+            _ => situation.aim_for(stir.subject, cause, start_s(stir.time_s))?,
+        };
         Some(fixation(aim, Some(stir.subject), cause, stir.time_s, SIGHT_CAPTURE_S))
     }
 }

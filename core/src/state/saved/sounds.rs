@@ -172,7 +172,6 @@ impl FiniteSound {
             forward: self.forward.map(vector),
             directivity: doubles(&self.directivity_db),
             speech: self.speech,
-            steady: false,
             ..Sound::default()
         }
     }
