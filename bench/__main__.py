@@ -14,6 +14,7 @@ BENCHMARKS = (
     "smoothness",
     "streaming",
     "scale",
+    "logs",
 )
 
 print("| Work | Beside | Result |\n|---|---|---|")

@@ -15,6 +15,7 @@ LAYERS = [
     ["limen.__main__"],
     ["limen._cli"],
     ["limen.ml", "limen.plots", "limen.scenario"],
+    ["limen._report"],
     ["limen"],
     ["limen._engine"],
     ["limen._results"],
@@ -24,7 +25,6 @@ LAYERS = [
 SCENARIO_LAYERS = [
     ["limen.scenario"],
     ["limen.scenario._scenario"],
-    ["limen.scenario._report"],
     ["limen.scenario._play"],
     ["limen.scenario._load"],
 ]
@@ -88,7 +88,7 @@ def test_no_imports_run_in_a_circle(imports):
         ("limen._world.scene", "limen._engine.engine"),
         ("limen._base.table", "limen"),
         ("limen.ml._arena", "limen.scenario._load.level"),
-        ("limen.scenario._load.keys", "limen.scenario._play.log"),
+        ("limen.scenario._load.keys", "limen.scenario._play.loop"),
     ],
 )
 def test_an_upward_or_sideways_import_would_be_caught(imports, module, imported):

@@ -10,8 +10,8 @@ import limen
 from limen import scenario
 from limen._cli import demo
 from limen._cli.progress import show_progress
+from limen._report.folder import REPLAY
 from limen.scenario._load.toml_file import parse_value
-from limen.scenario._report.folder import REPLAY, prepare_folder
 
 _RUNS = Path("runs")
 
@@ -44,7 +44,7 @@ def _override(text: str) -> tuple[str, object]:
 def _run(options: argparse.Namespace) -> None:
     loaded = scenario.load(options.file, dict(options.set))
     # A bad folder is refused before the run, which may be long.
-    folder = prepare_folder(options.out or _RUNS / Path(options.file).stem, loaded._definition)
+    folder = loaded._folder(options.out or _RUNS / Path(options.file).stem)
     engine = limen.connect(options.server) if options.server else limen.Engine()
     run = _play(loaded, engine, options.seed)
     # Saved before printing, which fails if a reader such as `head` closes the pipe.

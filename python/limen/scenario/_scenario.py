@@ -11,13 +11,14 @@ import limen
 from limen._base.errors import InvalidInput
 from limen._base.files import PathLike
 from limen._engine.ground import Ground
+from limen._report.folder import prepare_folder, save
+from limen._report.log import Columns
+from limen._report.summary import summarize
+from limen._report.trace import Trace
 from limen.scenario._load.definition import Definition, check_seed, read_definition
 from limen.scenario._load.document import Document
-from limen.scenario._play.log import Columns
 from limen.scenario._play.loop import play
 from limen.scenario._play.world import World
-from limen.scenario._report.folder import save
-from limen.scenario._report.summary import summarize
 
 _SHIPPED = Path(__file__).with_name("shipped")
 SHIPPED: tuple[str, ...] = tuple(sorted(it.stem for it in _SHIPPED.glob("*.toml")))
@@ -72,6 +73,10 @@ class Scenario:
             ground=ground,
         )
 
+    def _folder(self, folder: PathLike) -> Path:
+        """Makes the folder for the files of a run, unless they could not be written there."""
+        return prepare_folder(folder, self._loaded.log, self._loaded.files)
+
     def run(
         self,
         engine: limen.Engine | None = None,
@@ -93,8 +98,8 @@ class Scenario:
             check_seed(seed)
         except InvalidInput as error:
             raise InvalidInput(f"seed: {error}") from None
-        log, end = play(self._definition, engine, seed, progress)
-        return Run(self, int(seed), log, end)
+        trace, end = play(self._definition, engine, seed, progress)
+        return Run(self, int(seed), trace, end)
 
     def __repr__(self) -> str:
         return f"Scenario({self.name!r}, {self.duration:g} s)"
@@ -106,20 +111,22 @@ class Run:
     Attributes:
         scenario: What was played.
         seed: The seed that it was played with.
-        log: The tables "ticks", "poses", "events", "sight", "hearing" and "memory". Each is a
-            dictionary of NumPy columns, which `pandas.DataFrame` takes as it is.
+        log: The tables "ticks", "poses", "events", "sight", "hearing" and "memory", or those
+            that the scenario chose. Each is a dictionary of NumPy columns, which
+            `pandas.DataFrame` takes as it is.
     """
 
-    def __init__(self, scenario: Scenario, seed: int, log: dict[str, Columns], end: World) -> None:
-        self.scenario, self.seed, self.log, self._end = scenario, seed, log, end
+    def __init__(self, scenario: Scenario, seed: int, trace: Trace, end: World) -> None:
+        self.scenario, self.seed, self._trace, self._end = scenario, seed, trace, end
+        self.log: dict[str, Columns] = trace.log
 
     def summary(self) -> str:
         """Who saw, heard and remembered what, and why not."""
-        return summarize(self.scenario._definition, self.seed, self.log)
+        return summarize(self.scenario.name, self._trace, self.log, f"seed {self.seed}")
 
     def save(self, folder: PathLike) -> None:
-        """Writes a CSV file for each table of the log, and replay.html."""
-        save(folder, self.scenario._definition, self.log)
+        """Writes a CSV or Parquet file for each table of the log, and replay.html."""
+        save(self.scenario._folder(folder), self.scenario.name, self._trace, self.log)
 
     def __repr__(self) -> str:
         return f"Run({self.scenario.name!r}, seed={self.seed})"

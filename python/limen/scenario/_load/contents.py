@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 import warnings
-from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -19,7 +18,7 @@ from limen.scenario._load import values
 from limen.scenario._load.document import NOUNS, Document
 from limen.scenario._load.keys import REACTIONS
 from limen.scenario._load.level import Level
-from limen.scenario._load.section import Section, shown, unknown
+from limen.scenario._load.section import Section, shown
 from limen.scenario._load.table_builder import TableBuilder
 
 ANY_KIND = "*"
@@ -135,7 +134,7 @@ class Contents:
         seen = {*self.entities.column("kind"), *self.fixtures["lights"].column("kind")}
         for row in parts["agents"]:
             kinds = {
-                it: _chosen(row, it, seen if it == "follow" else heard, "kind") for it in REACTIONS
+                it: row.chosen(it, seen if it == "follow" else heard, "kind") for it in REACTIONS
             }
             self.reactions.append({reaction: set(it) for reaction, it in kinds.items()})
         self.files = list(audiograms.files)
@@ -203,7 +202,7 @@ class Contents:
         return places
 
     def _ids(self, row: Section, key: str) -> list[int]:
-        return [self._body_ids[it] for it in _chosen(row, key, self._body_ids, "agent or entity")]
+        return [self._body_ids[it] for it in row.chosen(key, self._body_ids, "agent or entity")]
 
     def _add_body(self, row: Section, noun: str, height_m: float) -> dict[str, Any]:
         thing, converted = self._placed(row, "agents" if noun == "agent" else "entities", height_m)
@@ -277,15 +276,6 @@ def _warn_of_like_teams(rows: list[Section], teams: list[object]) -> None:
                 "letter case, and so are two teams",
                 stacklevel=1,
             )
-
-
-def _chosen(row: Section, key: str, known: Collection[str], what: str) -> list[str]:
-    """The names under `key`, each of which must be among `known`."""
-    names = [str(it) for it in row.listed(key)]
-    for name in names:
-        if name not in known:
-            raise row.error(key, unknown(what, name, known))
-    return names
 
 
 def _interval(row: Section) -> Interval | None:

@@ -10,12 +10,14 @@ from typing import Any
 import limen
 from limen._base.errors import InvalidInput
 from limen._engine.ground import Ground
+from limen._report.log import LogOptions
 from limen.scenario._load import values
 from limen.scenario._load.contents import Contents
 from limen.scenario._load.document import Document
 from limen.scenario._load.keys import arguments
 from limen.scenario._load.level import read_level
 from limen.scenario._load.limits import check_counts, check_log_size
+from limen.scenario._load.log_options import read_log_options
 from limen.scenario._load.section import Section, plain, shown
 
 # Both are Limen's own choices.
@@ -42,6 +44,7 @@ class Definition:
     predictable: bool
     memory: dict[str, Any]
     conditions: dict[str, Any]
+    log: LogOptions
     contents: Contents
     scenes: list[limen.Scene]
     ground: Ground
@@ -67,7 +70,8 @@ def read_definition(document: Document) -> Definition:
     check_counts(document, duration_s * rate_hz)
     level = read_level(top, document.parts["blocks"])
     contents = Contents(document, level)
-    check_log_size(top, contents, duration_s=duration_s, ticks=_tick_count(duration_s, rate_hz))
+    log, ticks = read_log_options(top.table("log"), contents), _tick_count(duration_s, rate_hz)
+    check_log_size(top, contents, log, duration_s=duration_s, ticks=ticks)
     return Definition(
         name=name,
         duration_s=duration_s,
@@ -76,6 +80,7 @@ def read_definition(document: Document) -> Definition:
         predictable=predictable,
         memory=memory,
         conditions=conditions,
+        log=log,
         contents=contents,
         scenes=list(level.ground.scenes),
         ground=level.ground,

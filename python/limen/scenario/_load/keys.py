@@ -53,7 +53,7 @@ PARTS: dict[str, list[str]] = {
 """The lists of tables, each with its keys."""
 
 TOP = ["version", "name", "duration", "rate", "seed", "predictable", "capacity", "retention"]
-TOP += ["level", "environment", *PARTS]
+TOP += ["level", "environment", "log", *PARTS]
 
 TEXT_KEYS = {"name", "emitter", "carrier", "entity", "subjects", "expect", *REACTIONS} | {
     name

@@ -118,6 +118,14 @@ class Section:
         value = self.values.get(key, [])
         return value if isinstance(value, list) else [value]
 
+    def chosen(self, key: str, known: Collection[str], what: str) -> list[str]:
+        """The names under `key`, each of which must be among `known`."""
+        names = [str(it) for it in self.listed(key)]
+        for name in names:
+            if name not in known:
+                raise self.error(key, unknown(what, name, known))
+        return names
+
     def table(self, key: str) -> Section:
         """The table under `key`, which is empty unless given."""
         value = self.values.get(key, Section(self.origin, self.folder))

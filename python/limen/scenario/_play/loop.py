@@ -1,4 +1,4 @@
-"""The loop of a run: move the world, perceive, record, react."""
+"""The loop of a run: move the world, perceive, trace, react."""
 
 from __future__ import annotations
 
@@ -6,9 +6,9 @@ from collections.abc import Callable
 from time import perf_counter
 
 import limen
+from limen._report.tick_inputs import TickInputs
+from limen._report.trace import Trace, Tracer
 from limen.scenario._load.definition import Definition
-from limen.scenario._play.log import Columns
-from limen.scenario._play.recorder import Recorder
 from limen.scenario._play.world import World
 
 
@@ -17,17 +17,25 @@ def play(
     engine: limen.Engine,
     seed: int,
     progress: Callable[[float], object] | None,
-) -> tuple[dict[str, Columns], World]:
-    """Gives the log, and the world as it is at the last tick."""
+) -> tuple[Trace, World]:
+    """Gives what was logged, and the world as it is at the last tick."""
+    level = definition.scenes
     session = engine.session(
-        scene=definition.scenes,
+        scene=level,
         seed=seed,
-        explain=True,
+        explain=definition.log.explain,
         predictable=definition.predictable,
         **definition.memory,
     )
+    scenes = level if isinstance(level, list | tuple) else [] if level is None else [level]
     world = World(definition, int(seed))
-    recorder = Recorder(world)
+    things, sources = definition.contents.things, definition.contents.sources
+    tracer = Tracer(
+        engine.frame,
+        definition.log,
+        naming=lambda noun, id: (sources[id].thing if noun == "sound" else things[id]).name,
+        movers=[things[id].name for id in world.movers],
+    )
     for number in range(definition.ticks):
         world.begin(number / definition.rate_hz)
         agents, entities, sounds = world.agents(), world.entities(), world.sounds(world.sounding)
@@ -37,9 +45,11 @@ def play(
             agents, entities, sounds, time=world.time_s, tasks=tasks, environment=environment
         )
         milliseconds = 1000 * (perf_counter() - began_s)
-        recorder.record(tick, milliseconds)
+        fixtures = environment.lights, environment.boxes, environment.volumes
+        inputs = TickInputs(world.time_s, agents, entities, sounds, *fixtures, scenes=scenes)
+        tracer.add(inputs, tick, milliseconds)
         if number + 1 < definition.ticks:
             world.react(tick, 1 / definition.rate_hz)
         if progress:
             progress(world.time_s)
-    return recorder.finish(), world
+    return tracer.finish(), world

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from limen._base.errors import LimitExceeded
-from limen.scenario._load.limits import MOST_LOG_ROWS
 
 Columns = dict[str, NDArray[Any]]
+
+# Limen's own limit, which bounds the memory that a run takes.
+MOST_LOG_ROWS = 10_000_000
 
 # The columns of each table. A column holds floats, unless a colon and a letter follow its name:
 # "t" is text, "b" a truth value, "i" a whole number and "v" a vector.
@@ -27,15 +31,37 @@ _TABLES = {
 }
 TABLES = tuple(_TABLES)
 _DTYPES: dict[str, type] = {"": float, "v": float, "t": object, "b": bool, "i": np.int64}
+FORMATS = ("csv", "parquet")
+
+
+@dataclass(frozen=True)
+class LogOptions:
+    """What a run keeps.
+
+    Attributes:
+        agents: The ids of those whose percepts are logged. Default: all.
+        reasons: Whether `sight` and `hearing` have rows for what is not perceived.
+    """
+
+    tables: tuple[str, ...] = TABLES
+    agents: tuple[int, ...] | None = None
+    reasons: bool = True
+    format: str = "csv"
+
+    @property
+    def explain(self) -> bool:
+        """Whether ticks must give their reasons."""
+        return self.reasons and not {"sight", "hearing"}.isdisjoint(self.tables)
 
 
 class Log:
     """Collects rows in batches, and joins them into columns at the end."""
 
-    def __init__(self) -> None:
+    def __init__(self, tables: Collection[str]) -> None:
         self._types = {
             table: dict(it.partition(":")[::2] for it in columns.split())
             for table, columns in _TABLES.items()
+            if table in tables
         }
         self._batches: dict[str, list[tuple[int, dict[str, Any]]]] = {it: [] for it in _TABLES}
         self._rows = 0
@@ -50,7 +76,7 @@ class Log:
 
     def tables(self) -> dict[str, Columns]:
         """Each in order of time. A vector `guess` becomes `guess_x`, `guess_y` and `guess_z`."""
-        return {table: self._table(table) for table in _TABLES}
+        return {table: self._table(table) for table in self._types}
 
     def _table(self, table: str) -> Columns:
         batches = self._batches[table]

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from limen.scenario._play.log import Columns
+from limen._report.log import Columns
 
 # The characters with which a spreadsheet starts a formula.
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
@@ -27,7 +27,7 @@ def write_csv(columns: Columns, path: Path) -> None:
         file.write("\ufeff")
         writer = csv.writer(file)
         writer.writerow(columns)
-        for first in range(0, len(columns["time"]), _ROWS_AT_ONCE):
+        for first in range(0, len(next(iter(columns.values()))), _ROWS_AT_ONCE):
             cells = (_cells(it[first : first + _ROWS_AT_ONCE]) for it in columns.values())
             writer.writerows(zip(*cells, strict=True))
 

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from limen.scenario._load.definition import Definition
-from limen.scenario._play.log import Columns
+from limen._report.log import Columns
+from limen._report.trace import Trace
 
 # Limen's own limits: the agents shown, and the lines on each one's sight, hearing and memory.
 _MOST_AGENTS = 6
@@ -20,35 +20,37 @@ _DIM_LX = 10
 _VERBS = ("", "detected", "recognised", "understood")
 
 
-def summarize(definition: Definition, seed: int, log: dict[str, Columns]) -> str:
-    """The summary. Characters that a terminal would act on are escaped."""
-    times_s, milliseconds = log["ticks"]["time"], log["ticks"]["milliseconds"]
-    median_ms, most_ms = np.median(milliseconds), milliseconds.max()
-    lines = [
-        f"{definition.name}: {times_s[-1]:g} s in {len(times_s):,} ticks, seed {seed}",
-        f"A tick took {median_ms:.2f} ms in the median, and {most_ms:.1f} ms at most",
-    ]
-    if dropped := log["ticks"]["dropped"].sum():
-        lines.append(
-            f"{dropped:,} times a sound was passed over, as its listener followed too many"
-        )
-    agents = [it.name for it in definition.contents.things if it.noun == "agent"]
+def summarize(title: str, trace: Trace, log: dict[str, Columns], remark: str) -> str:
+    """The summary of the tables in `log`. Characters that a terminal would act on are escaped."""
+    start_s, end_s = trace.timeline.times_s[[0, -1]]
+    span = f"{start_s:g} to {end_s:g} s" if start_s else f"{end_s:g} s"
+    lines = [f"{title}: {span} in {trace.ticks:,} ticks, {remark}"]
+    if "ticks" in log:
+        lines += _ticks(log["ticks"])
+    tellers: dict[str, Callable[[Columns], Iterator[str]]] = {
+        "sight": lambda rows: _sight(rows, end_s),
+        "hearing": _hearing,
+        "memory": lambda rows: _memory(_where(rows, "time", end_s)),
+    }
+    tellers = {table: it for table, it in tellers.items() if table in log}
+    agents = [trace.registry.things[it].name for it in trace.agents if tellers]
     for agent in agents[:_MOST_AGENTS]:
-        sight, hearing, memory = (
-            _where(log[it], "agent", agent) for it in ("sight", "hearing", "memory")
-        )
         lines += ["", agent]
-        for told in (
-            _sight(sight, times_s[-1]),
-            _hearing(hearing),
-            _memory(_where(memory, "time", times_s[-1])),
-        ):
-            lines += [f"  {line}" for line in _cut(list(told), _MOST_LINES)]
+        for table, tell in tellers.items():
+            told = list(tell(_where(log[table], "agent", agent)))
+            lines += [f"  {line}" for line in _cut(told, _MOST_LINES)]
     if len(agents) > _MOST_AGENTS:
         lines += ["", f"The log has {len(agents) - _MOST_AGENTS:,} more agents"]
     return "\n".join(
         "".join(it if it.isprintable() else repr(it)[1:-1] for it in line) for line in lines
     )
+
+
+def _ticks(ticks: Columns) -> Iterator[str]:
+    median_ms, most_ms = np.median(ticks["milliseconds"]), ticks["milliseconds"].max()
+    yield f"A tick took {median_ms:.2f} ms in the median, and {most_ms:.1f} ms at most"
+    if dropped := ticks["dropped"].sum():
+        yield f"{dropped:,} times a sound was passed over, as its listener followed too many"
 
 
 def _cut(lines: list[str], most: int) -> list[str]:
@@ -73,7 +75,8 @@ def _groups(columns: Columns, key: str) -> Iterator[tuple[str, Columns]]:
 def _commonest(whys: NDArray[Any], weights: NDArray[Any]) -> str:
     totals: Counter[str] = Counter()
     for why, weight in zip(whys, weights, strict=True):
-        totals[why] += weight
+        # Without reasons, the row of a thing that is no longer seen says nothing.
+        totals[why or "unseen"] += weight
     return f"{'mostly ' if len(totals) > 1 else ''}{totals.most_common(1)[0][0]}"
 
 
