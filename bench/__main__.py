@@ -15,6 +15,7 @@ BENCHMARKS = (
     "streaming",
     "scale",
     "logs",
+    "environments",
 )
 
 print("| Work | Beside | Result |\n|---|---|---|")

@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import pandas as pd
+from PIL import Image
 
 from tests.support import ROOT
 
@@ -18,6 +19,15 @@ def test_the_sweep_on_dask_finds_that_noise_masks_shots():
     means = pd.read_csv(io.StringIO(printed), index_col="noise")
     assert 25 < means.margin[110] - means.margin[140] < 35
     assert means.audible[110] > means.audible[140]
+
+
+def test_the_seeker_doubles_its_reward_and_plots_it(tmp_path):
+    plot = tmp_path / "reward.png"
+    printed = output("train_seeker.py", "--worlds", "12", "--episodes", "2", "--plot", plot)
+    rewards = pd.read_csv(io.StringIO(printed)).reward
+    # There are two hiders to be seen in each of 240 steps.
+    assert 0 < 2 * rewards[0] < rewards[2] < 480
+    assert Image.open(plot).size == (640, 480)
 
 
 def test_soar_steers_attention_from_group_to_group_until_it_finds_the_threat():

@@ -77,8 +77,8 @@ def test_nobody_runs_through_glass_or_over_an_edge():
     for _ in range(15):
         observations, *_ = env.step(dict.fromkeys(env.agents, ACTIONS.index("run")))
     assert all(it["blocked"][0] for it in observations.values())
-    assert (env._feet[:, 0] < 1).all()
-    assert (np.abs(env._feet) <= (4, 4, 0.06)).all()
+    assert (env._game.feet[0][:, 0] < 1).all()
+    assert (np.abs(env._game.feet[0]) <= (4, 4, 0.06)).all()
 
 
 @pytest.mark.parametrize(

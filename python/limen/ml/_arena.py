@@ -54,6 +54,7 @@ class Arena:
     Attributes:
         cells: Places to stand, a metre apart, all of which can be reached from each other.
         scenes: The level, with ground under it if it has no floor of its own.
+        solid: The same, but opaque throughout.
     """
 
     def __init__(
@@ -76,9 +77,7 @@ class Arena:
     def _survey(self, center: ArrayLike | None) -> None:
         corners = np.concatenate([scene.triangles() for scene in self.scenes])
         # Glass stops people too, so the rays are cast in an opaque copy of the level.
-        self._solid = limen.Scene(
-            corners.reshape(-1, 3), np.arange(3 * len(corners)).reshape(-1, 3)
-        )
+        self.solid = limen.Scene(corners.reshape(-1, 3), np.arange(3 * len(corners)).reshape(-1, 3))
         self.center, self.cells = np.zeros(3), np.zeros((0, 3))
         for start in self._starts(corners) if center is None else [np.asarray(center, float)]:
             if len(cells := self._reachable(start)) > len(self.cells):
@@ -133,7 +132,7 @@ class Arena:
         ]
         origins, targets = np.concatenate(segments, axis=1)
         has_room = self._is_clear(origins, targets).reshape(len(segments), len(feet)).all(axis=0)
-        floors_m = self._engine.ground_at(ends + knee, self._solid)[:, 2]
+        floors_m = self._engine.ground_at(ends + knee, self.solid)[:, 2]
         has_floor = floors_m >= ends[:, 2] - knee[2]
         ends[has_floor, 2] = floors_m[has_floor]
         is_inside = np.linalg.norm((ends - center)[:, :2], axis=1) <= self._radius_m
@@ -141,4 +140,4 @@ class Arena:
         return np.where(moved[:, None], ends, feet), moved
 
     def _is_clear(self, origins: Floats, targets: Floats) -> Bools:
-        return self._engine.line_of_sight(origins, targets, self._solid)
+        return self._engine.line_of_sight(origins, targets, self.solid)

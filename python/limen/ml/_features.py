@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 import limen
-from limen._base.arrays import Bools, Floats
+from limen._base.arrays import Bools, Floats, Ints
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class FeatureSet:
         position: The column that holds a position in the world.
         labels: Columns of text, each of which adds a one-hot feature for each known word.
         perceived: Which rows the agent knows of. Default: all.
-        identity: What the agent would take to be the same thing again, for each row.
+        identity: What the agent would take to be the same thing again, as three numbers a row.
         order: The feature by which rows are sorted; with a minus, the largest comes first.
         is_single: Whether an agent has one row at most.
     """
@@ -33,7 +34,7 @@ class FeatureSet:
     position: str = ""
     labels: tuple[str, ...] = ()
     perceived: Callable[[Any], Bools] | None = None
-    identity: Callable[[Any], list[Hashable]] | None = None
+    identity: Callable[[Any], Ints] | None = None
     order: str = ""
     is_single: bool = False
 
@@ -53,6 +54,8 @@ class FeatureSet:
 
 
 _AXES = ("x", "y", "z")
+# Each sort of thing has ids of its own.
+_ENTITY, _SOUND_EVENT, _SOUND_RECORD, _GROUP = range(4)
 
 
 def _xyz(*vectors: str) -> tuple[str, ...]:
@@ -63,9 +66,15 @@ def _is_heard(table: limen.Hearings | limen.Bearings) -> Any:
     return table.reason == "heard"
 
 
-def _sound_events(table: limen.Hearings | limen.Bearings) -> list[Hashable]:
+def _identities(sort: ArrayLike, ids: Ints, detail: ArrayLike = 0) -> Ints:
+    identities = np.empty((len(ids), 3), np.int64)
+    identities[:, 0], identities[:, 1], identities[:, 2] = sort, ids, detail
+    return identities
+
+
+def _sound_events(table: limen.Hearings | limen.Bearings) -> Ints:
     """Each start is its own thing, or a shared id would reveal that two shots had one gun."""
-    return [("sound", *it) for it in zip(table.sound.tolist(), table.start.tolist(), strict=True)]
+    return _identities(_SOUND_EVENT, table.sound, (table.start + 0.0).view(np.int64))
 
 
 FEATURE_SETS: dict[type, FeatureSet] = {
@@ -74,7 +83,7 @@ FEATURE_SETS: dict[type, FeatureSet] = {
         ("level", "visibility", "distance", "azimuth", "elevation"),
         labels=("kind", "team"),
         perceived=lambda table: table.level > 0,
-        identity=lambda table: [("sight", id) for id in table.entity.tolist()],
+        identity=lambda table: _identities(_ENTITY, table.entity),
         order="distance",
     ),
     limen.Hearings: FeatureSet(
@@ -106,14 +115,16 @@ FEATURE_SETS: dict[type, FeatureSet] = {
         ),
         position="predicted",
         labels=("kind", "team"),
-        identity=lambda table: list(zip(table.sensor, table.subject.tolist(), strict=True)),
+        identity=lambda table: _identities(
+            np.where(table.sensor == "sight", _ENTITY, _SOUND_RECORD), table.subject
+        ),
         order="-precision",
     ),
     limen.Groups: FeatureSet(
         "groups",
         ("count", *_xyz("offset", "extent", "velocity")),
         position="center",
-        identity=lambda table: [("group", id) for id in table.group.tolist()],
+        identity=lambda table: _identities(_GROUP, table.group),
         order="-count",
     ),
     limen.Observations: FeatureSet(

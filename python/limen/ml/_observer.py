@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -12,12 +12,30 @@ import limen
 from limen._base.arrays import Floats, Ints
 from limen._base.errors import InvalidInput
 from limen.ml._features import FEATURE_SETS, FeatureSet
+from limen.ml._tracks import KEY_WIDTH, Tracks
 
 Result = limen.Table | limen.Tick
 Arrays = dict[str, NDArray[Any]]
 
 # Limen's own limit.
 _MOST_SLOTS = 4096
+
+
+class _Slots:
+    """Where rows go in a padded array. `owners` has each row's agent, in order."""
+
+    def __init__(self, owners: Ints, agents: int, slots: int) -> None:
+        ranks = np.arange(len(owners)) - np.searchsorted(owners, owners)
+        self.fits, self._owners, self._shape = ranks < slots, owners, (agents, slots)
+        self._places = owners[self.fits], ranks[self.fits]
+
+    def padded(self, rows: NDArray[Any], dtype: type) -> NDArray[Any]:
+        array: NDArray[Any] = np.zeros(self._shape + rows.shape[1:], dtype)
+        array[self._places] = rows[self.fits]
+        return array
+
+    def dropped(self) -> Ints:
+        return np.bincount(self._owners[~self.fits], minlength=self._shape[0]).astype(np.int64)
 
 
 class Observer:
@@ -41,8 +59,7 @@ class Observer:
             )
         self._slots = slots
         self._words = {"kind": _words(kinds), "team": _words(teams)}
-        self._tracks: dict[int, dict[Hashable, int]] = {}
-        self._counts: dict[int, int] = {}
+        self._tracks = Tracks()
 
     @property
     def features(self) -> dict[str, list[str]]:
@@ -59,9 +76,7 @@ class Observer:
 
     def reset(self, agents: Iterable[int] | None = None) -> None:
         """Starts the track numbers again, for the agents with these ids or for all."""
-        for agent in list(self._counts) if agents is None else agents:
-            self._tracks.pop(agent, None)
-            self._counts.pop(agent, None)
+        self._tracks.reset(agents)
 
     def observe(self, agents: limen.Agents, *results: Result) -> Arrays:
         """The arrays for one moment. Their first axis follows the rows of `agents`.
@@ -72,64 +87,49 @@ class Observer:
         """
         if not isinstance(agents, limen.Agents):
             raise InvalidInput(f"agents: must be Agents, not {type(agents).__name__}")
-        tables = _tables(results)
-        agent_rows = {id: row for row, id in enumerate(agents.id.tolist())}
-        tracks: dict[int, dict[Hashable, int]] = {id: {} for id in agent_rows}
+        tables, by_id = _tables(results), np.argsort(agents.id)
         arrays: Arrays = {}
+        tracked: list[tuple[str, _Slots, Ints]] = []
         for kind, feature_set in FEATURE_SETS.items():
-            if kind in tables:
-                arrays |= self._arrays(feature_set, tables[kind], agents, agent_rows, tracks)
-        self._tracks |= tracks
+            if kind not in tables:
+                continue
+            table, name = tables[kind], feature_set.name
+            rows, owners, values = self._ranked_rows(feature_set, table, agents, by_id)
+            slots = _Slots(owners, len(agents), 1 if feature_set.is_single else self._slots)
+            arrays[name] = slots.padded(values, np.float32)
+            arrays[f"{name}_mask"] = slots.padded(slots.fits, np.bool_)
+            arrays[f"{name}_dropped"] = slots.dropped()
+            if feature_set.identity:
+                keys = np.column_stack([table["agent"][rows], feature_set.identity(table)[rows]])
+                tracked.append((f"{name}_track", slots, keys))
+        every_key = [np.empty((0, KEY_WIDTH), np.int64), *(keys for *_, keys in tracked)]
+        numbers = self._tracks.number(agents.id, np.concatenate(every_key))
+        for name, slots, keys in tracked:
+            arrays[name], numbers = (
+                slots.padded(numbers[: len(keys)], np.int64),
+                numbers[len(keys) :],
+            )
         return arrays
 
-    def _arrays(
-        self,
-        feature_set: FeatureSet,
-        table: limen.Table,
-        agents: limen.Agents,
-        agent_rows: dict[int, int],
-        tracks: dict[int, dict[Hashable, int]],
-    ) -> Arrays:
-        known = np.isin(table["agent"], agents.id)
-        table = table[known & feature_set.perceived(table) if feature_set.perceived else known]
-        owners = np.array([agent_rows[id] for id in table["agent"].tolist()], np.int64)
-        values = self._values(feature_set, table, agents.position[owners])
-        order = _ranked(feature_set, owners, values)
-        owners, values = owners[order], values[order]
-        ranks = np.arange(len(owners)) - np.searchsorted(owners, owners)
-        shape = len(agents), 1 if feature_set.is_single else self._slots
-        fits = ranks < shape[1]
-
-        def padded(rows: NDArray[Any], dtype: type) -> NDArray[Any]:
-            array: NDArray[Any] = np.zeros(shape + rows.shape[1:], dtype)
-            array[owners[fits], ranks[fits]] = rows[fits]
-            return array
-
-        arrays = {
-            feature_set.name: padded(values, np.float32),
-            f"{feature_set.name}_mask": padded(fits, np.bool_),
-            f"{feature_set.name}_dropped": np.bincount(owners[~fits], minlength=len(agents)).astype(
-                np.int64
-            ),
-        }
-        if feature_set.identity:
-            things, ids = feature_set.identity(table), table["agent"].tolist()
-            numbers = [self._track(ids[row], things[row], tracks) for row in order]
-            arrays[f"{feature_set.name}_track"] = padded(np.array(numbers), np.int64)
-        return arrays
+    def _ranked_rows(
+        self, feature_set: FeatureSet, table: limen.Table, agents: limen.Agents, by_id: Ints
+    ) -> tuple[Ints, Ints, Floats]:
+        """The rows that `agents` know of, in order; and the agent's row and features of each."""
+        if not (len(table) and len(agents)):
+            none = np.empty(0, np.int64)
+            return none, none, np.zeros((0, len(self._features(feature_set))))
+        owners = by_id.take(np.searchsorted(agents.id[by_id], table["agent"]), mode="clip")
+        is_known = agents.id[owners] == table["agent"]
+        if feature_set.perceived:
+            is_known &= feature_set.perceived(table)
+        rows = np.flatnonzero(is_known)
+        values = self._values(feature_set, table, agents.position[owners])[rows]
+        order = _ranked(feature_set, owners[rows], values)
+        return rows[order], owners[rows[order]], values[order]
 
     def _values(self, feature_set: FeatureSet, table: limen.Table, eyes: Floats) -> Floats:
-        if not len(table):
-            return np.zeros((0, len(self._features(feature_set))))
         hot = [table[label] == word for label in feature_set.labels for word in self._words[label]]
         return np.column_stack([feature_set.values(table, eyes), *hot])
-
-    def _track(self, agent: int, thing: Hashable, tracks: dict[int, dict[Hashable, int]]) -> int:
-        number = tracks[agent].get(thing) or self._tracks.get(agent, {}).get(thing)
-        if number is None:
-            number = self._counts[agent] = self._counts.get(agent, 0) + 1
-        tracks[agent][thing] = number
-        return number
 
     def __repr__(self) -> str:
         return f"Observer({self._slots}, kinds={self._words['kind']}, teams={self._words['team']})"
@@ -160,4 +160,12 @@ def _ranked(feature_set: FeatureSet, owners: Ints, values: Floats) -> NDArray[np
     if not feature_set.order:
         return np.argsort(owners, kind="stable")
     first = values[:, feature_set.features.index(feature_set.order.lstrip("-"))]
-    return np.lexsort((*values.T, -first if feature_set.order.startswith("-") else first, owners))
+    first = -first if feature_set.order.startswith("-") else first
+    order = np.lexsort((first, owners))
+    # Sorting by every feature is slow, and few rows need it.
+    is_tie = (np.diff(owners[order]) == 0) & (first[order[1:]] == first[order[:-1]])
+    if is_tie.any():
+        tied = np.flatnonzero(np.append(is_tie, False) | np.append(False, is_tie))
+        rows = order[tied]
+        order[tied] = rows[np.lexsort((*values[rows].T, first[rows], owners[rows]))]
+    return order
