@@ -8,7 +8,7 @@ export PATH := $(PATH):$(abspath target/tools/bin):$(abspath target/tools/lib/do
 BASELINE := proto/baseline.binpb
 FUZZ_SECONDS ?= 240
 
-.PHONY: demo test lint format generate fuzz bench wheel lib dev-lib check-install build
+.PHONY: demo test lint format generate fuzz bench wheel lib dev-lib check-install build godot
 
 # For example: make demo ARGS="--level castle.glb --sound shot.wav"
 demo: build
@@ -64,6 +64,13 @@ lib:
 	cargo build --locked --release --package limen-ffi
 	mkdir -p dist
 	cp ffi/limen.h target/release/liblimen.so target/release/liblimen.a dist
+
+# The add-on for Godot 4, inside the stealth game. It needs `godot`.
+godot: lib
+	rm -rf dist/godot
+	cp -r clients/godot/stealth dist/godot
+	clients/godot/native/build.sh dist/liblimen.so dist/godot
+	godot --headless --quiet --path dist/godot --import
 
 # The C library that the tests load. With the whole workspace, it shares what `cargo test` has built.
 dev-lib: $(VENV)/.base

@@ -16,6 +16,7 @@ BENCHMARKS = (
     "scale",
     "logs",
     "environments",
+    "godot",
 )
 
 print("| Work | Beside | Result |\n|---|---|---|")

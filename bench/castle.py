@@ -30,7 +30,7 @@ class Castle:
             corners, np.arange(len(corners)).reshape(-1, 3), limen.Material(absorption=0.2)
         )
         self.ids = np.arange(count)
-        places = standing_places(self._engine, self.scene, 1500, seed)
+        self.places = places = standing_places(self._engine, self.scene, 1500, seed)
         self._walks = [self._walk(places, longest_s) for _ in self.ids]
         self._phases_s = self._random.uniform(0, STEP_S, count)
         torches, bushes = np.split(places[: TORCHES + BUSHES], [TORCHES])

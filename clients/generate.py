@@ -1,7 +1,6 @@
 """Writes the parts of the clients that follow from something else. `make generate` runs it."""
 
 import hashlib
-import re
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -34,27 +33,6 @@ SCALARS = {
 }
 # Small and many, so they are kept off the garbage collector's heap.
 STRUCTS = {"Xyz", "OptionalDouble", "OptionalId"}
-# Godot 4's spelling, and Godot 3's.
-GODOT_3 = [
-    (r"^@(export|onready) ", r"\1 "),
-    (r"\bNode3D\b", "Spatial"),
-    (r"\bMeshInstance3D\b", "MeshInstance"),
-    (r"\bTransform3D\b", "Transform"),
-    (r"\bBoxMesh\b", "CubeMesh"),
-    (r"\bPacked(\w+)Array\b", r"Pool\1Array"),
-    (r"\bJSON\.stringify\(", "JSON.print("),
-    (r"\bJSON\.parse_string\(", "parse_json("),
-    (r"\.is_empty\(\)", ".empty()"),
-    (r"(\w+)\.emit\((.*)\)$", r'emit_signal("\1", \2)'),
-    (r"\.(\w+)\.connect\((\w+)\.bind\((\w+)\)\)", r'.connect("\1", self, "\2", [\3])'),
-    (r'(",")\.join\((\w+)\)', r"\2.join(\1)"),
-    (r"\.(\w+)\.connect\((\w+)\)", r'.connect("\1", self, "\2")'),
-    (r", HTTPClient\.METHOD_POST", ", true, HTTPClient.METHOD_POST"),
-    (r"format=3", "format=2"),
-    (r'id="(\d+)"', r"id=\1"),
-    (r'Resource\("(\d+)"\)', r"Resource( \1 )"),
-    (r"config_version=5", "config_version=4"),
-]
 
 
 def _pascal(name: str) -> str:
@@ -167,25 +145,8 @@ def _unity() -> dict[Path, str]:
     return files
 
 
-def to_godot_3(text: str) -> str:
-    for pattern, replacement in GODOT_3:
-        text = re.sub(pattern, replacement, text, flags=re.MULTILINE)
-    return text
-
-
-def _godot_3() -> dict[Path, str]:
-    files = {}
-    for path in (HERE / "godot").rglob("*"):
-        if path.suffix in (".gd", ".tscn", ".godot"):
-            text = to_godot_3(path.read_text())
-            if path.suffix == ".gd":
-                text = f"# {NOTICE.format('the script for Godot 4')}\n{text}"
-            files[HERE / "godot3" / path.relative_to(HERE / "godot")] = text
-    return files
-
-
 def render() -> dict[Path, str]:
-    return _unity() | _godot_3()
+    return _unity()
 
 
 if __name__ == "__main__":

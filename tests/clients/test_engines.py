@@ -7,6 +7,7 @@ is lost.
 
 import os
 import random
+import re
 import shutil
 import signal
 import subprocess
@@ -51,19 +52,44 @@ def unreal(tmp_path_factory):
     build(program("protoc"), f"-I{SCHEMA.parent}", *outputs, SCHEMA.name)
     libraries = build(program("pkg-config"), "--cflags", "--libs", "grpc++", "protobuf").split()
     flags = "-std=c++17", "-fno-exceptions", "-Wall", "-Werror", f"-I{ROOT}/clients/unreal"
-    source = HERE / "story.cpp"
+    source = HERE / "outage.cpp"
     build(program("g++"), *flags, "-isystem", folder, source, "-o", folder / "story", *libraries)
     return [folder / "story"]
 
 
 @pytest.fixture(scope="module")
-def godot(tmp_path_factory):
+def godot3(tmp_path_factory):
     project = shutil.copytree(ROOT / "clients/godot3", tmp_path_factory.mktemp("godot") / "project")
-    shutil.copy(HERE / "story.gd", project)
-    return ["stdbuf", "-oL", program("godot3-server"), "--path", project, "--script", "story.gd"]
+    shutil.copy(HERE / "outage.gd", project)
+    return ["stdbuf", "-oL", program("godot3-server"), "--path", project, "--script", "outage.gd"]
 
 
-@pytest.fixture(params=["unity", "unreal", "godot"])
+def for_godot_4(folder, *settings):
+    project = shutil.copytree(ROOT / "clients/godot", folder / "project")
+    script = (HERE / "outage.gd").read_text()
+    for old, new in (
+        (r"\.instance\(", ".instantiate("),
+        ("target_fps", "max_fps"),
+        ("_idle", "_process"),
+        (r'self, "(\w+)"(, \[\])?', r"\1"),
+        ("(?=\troot.add_child)", "".join(f"\tlimen.{it}\n" for it in settings)),
+    ):
+        script = re.sub(old, new, script)
+    (project / "outage.gd").write_text(script)
+    return [program("godot"), "--headless", "--path", project, "--script", "outage.gd", "--"]
+
+
+@pytest.fixture
+def godot4(tmp_path):
+    return for_godot_4(tmp_path)
+
+
+@pytest.fixture
+def godot4_without_threads(tmp_path):
+    return for_godot_4(tmp_path, "use_threads = false")
+
+
+@pytest.fixture(params=["unity", "unreal", "godot3", "godot4", "godot4_without_threads"])
 def command(request):
     return request.getfixturevalue(request.param)
 
@@ -73,6 +99,7 @@ def playing(command, address, token, home):
     """Gives a function that reads the game's lines up to one that starts as given."""
     variables = DOTNET | {"LIMEN_TOKEN": token, "STORY_ADDRESS": address, "HOME": home}
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    options["start_new_session"] = True
     with running(
         [*command, address], env={"PATH": os.environ["PATH"]} | variables, **options
     ) as game:

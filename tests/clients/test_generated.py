@@ -4,8 +4,6 @@ import runpy
 import shutil
 import subprocess
 
-import pytest
-
 from tests.support import ROOT, program
 
 BASELINE = ROOT / "proto/baseline.binpb"
@@ -21,14 +19,6 @@ def test_generated_files_are_fresh():
     files = runpy.run_path(str(ROOT / "clients/generate.py"))["render"]()
     stale = [path for path, text in files.items() if not path.exists() or path.read_text() != text]
     assert stale == [], "run `make generate`"
-
-
-def test_the_scripts_for_godot_4_parse():
-    parser = pytest.importorskip("gdtoolkit.parser").parser
-    scripts = list(ROOT.glob("clients/godot/**/*.gd"))
-    assert scripts
-    for script in scripts:
-        parser.parse(script.read_text())
 
 
 def test_the_schema_passes_buf_lint():

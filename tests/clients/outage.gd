@@ -1,4 +1,5 @@
-# Directs the guard scene through the story that test_engines.py describes. For Godot 3.
+# Directs the guard scene through the story that test_engines.py describes. As written, it is
+# for Godot 3.
 extends SceneTree
 
 const UNAUTHENTICATED = 16

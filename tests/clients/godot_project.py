@@ -1,0 +1,49 @@
+"""Builds and runs Godot 4 projects that hold the add-on."""
+
+import os
+import shutil
+import subprocess
+
+from tests.support import ROOT, program
+
+CLIENT = ROOT / "clients/godot"
+PATIENCE_S = 120
+
+
+def run(*command, home, **variables):
+    """Its output. In a session of its own, since a Godot that crashes ends its whole group."""
+    ended = subprocess.run(
+        command,
+        env={"PATH": os.environ["PATH"], "HOME": home} | variables,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        timeout=PATIENCE_S,
+        start_new_session=True,
+    )
+    assert ended.returncode == 0, ended.stdout
+    assert "ERROR" not in ended.stdout, ended.stdout
+    return ended.stdout
+
+
+def assemble(folder, library, *more):
+    """The stealth game with the add-on, as `make godot` puts them together, and further folders."""
+    project = shutil.copytree(CLIENT / "stealth", folder / "project")
+    for source in more:
+        shutil.copytree(source, project / source.name)
+    run(CLIENT / "native/build.sh", library, project, home=folder, GODOT=program("godot"))
+    return project
+
+
+def export(project):
+    """Exports for release, and gives the game's program. Its pack and libraries lie beside it."""
+    (project / "export_presets.cfg").write_text(
+        '[preset.0]\nname="Linux"\nplatform="Linux"\nrunnable=true\nexport_filter="all_resources"\n'
+        'include_filter=""\nexclude_filter=""\n[preset.0.options]\n'
+        f'custom_template/release="{program("godot-template-release")}"\n'
+    )
+    game = project.parent / "exported/game"
+    game.parent.mkdir()
+    options = "--headless", "--quiet", "--path", project, "--export-release", "Linux", game
+    run(program("godot"), *options, home=project.parent)
+    return game
