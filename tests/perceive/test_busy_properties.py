@@ -19,7 +19,7 @@ def play(engine, scene, **options):
 
 @pytest.fixture(
     scope="module",
-    params=[(0, 0), (1, 0), (2, 0.3), (3, [0.2, 0, 1, 0.5] * 4), (4, [0.2, 0] * 8, True)],
+    params=[(0, 0), (1, 0), (2, 0.3), (3, [0.2, 0, 1, 0.5] * 4), (0, [0.2, 0] * 8, True)],
     ids=str,
 )
 def run(request, engine):

@@ -109,6 +109,31 @@ def test_a_crowd_of_ordinary_people_with_their_steps_leaves_a_guard_calm(engine)
     assert alerts(story) == []
 
 
+@pytest.mark.parametrize(
+    ("team", "priority", "alert"), [("watch", 0, False), ("watch", 1, True), ("other", 0, True)]
+)
+@pytest.mark.parametrize("sense", ["sight", "sound"])
+def test_a_colleagues_shape_and_steps_are_no_cause(engine, sense, team, priority, alert):
+    def feet(time):
+        return (150, 1.4 * time, 0) if sense == "sight" else (-3, 1.4 * time, 0)
+
+    def step(time):
+        sound = limen.Sounds(feet(time), "footstep", id=1, emitter=7, start=time, priority=priority)
+        return sound if sense == "sound" and round(time * RATE) % 6 == 0 else None
+
+    def agents(time):
+        eyes = [EYE, np.add(feet(time), EYE)]
+        return limen.Agents(eyes, id=[1, 2], body=[6, 7], gaze=(1, 0, 0), team=["watch", team])
+
+    story = play(
+        engine, 3, agents=agents, sounds=step, tasks=limen.Tasks([1, 2], suspicious=True),
+        entities=lambda time: person(feet(time), velocity=(0, 1.4, 0)),
+        environment=limen.Environment(1, ambient="rural_night"),
+    )  # fmt: skip
+    assert {"sight": "noticed", "sound": "heard"}[sense] in story.events()
+    assert (peak(story) > 0.4) == (alert and (sense == "sound" or not priority))
+
+
 def test_sounds_add_up_by_their_loudness_but_alert_only_with_a_priority(engine):
     faint, loud = (peak(play(engine, 2, sounds=bottles(1, spectrum=it))) for it in (FAINT_DB, 80))
     assert 0.15 < faint < 0.4 < loud < 0.7

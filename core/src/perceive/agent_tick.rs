@@ -20,7 +20,7 @@ use crate::mind::memory::{Memory, Track};
 use crate::mind::sharing::{Hearsay, deliver_hearsay};
 use crate::mind::sighting::is_known_beam;
 use crate::mind::steering::{Navigator, Step};
-use crate::mind::suspicion::{Evidence, Unease};
+use crate::mind::suspicion::{Colleagues, Evidence, Unease};
 use crate::mind::tick::AgentTick;
 use crate::vision::{
     Afterglow, Eye, SightReason, SightScratch, Sighting, Urgent, UrgentTargets, View, Viewpoint,
@@ -35,6 +35,7 @@ pub struct Surroundings<'a> {
     pub agents: &'a [&'a Agent],
     /// Those that get reasons, by id.
     pub explained: &'a [&'a Agent],
+    pub colleagues: &'a Colleagues<'a>,
     pub view: &'a View<'a>,
     /// None where no agent has a refresh.
     pub urgent: Option<&'a UrgentTargets>,
@@ -331,11 +332,14 @@ impl<'a, 'm> Stages<'a, 'm> {
         if !tick.task.suspicious {
             return;
         }
+        let colleagues = self.surroundings.colleagues;
         let told = memory.tracks.iter().filter_map(|it| Evidence::of_hearsay(it, tick));
-        let heard = alerts.iter().rev().filter_map(|it| Evidence::of_sound(it, memory, tick));
+        let heard =
+            alerts.iter().rev().filter_map(|it| Evidence::of_sound(it, memory, colleagues, tick));
         let missed = missing.iter().map(|it| Evidence::of_missing(it, tick));
         let attended = self.scratch.glimpses.iter().filter(|it| it.attended);
-        let seen = attended.filter_map(|it| Evidence::of_sight(it, awareness, memory, tick));
+        let seen =
+            attended.filter_map(|it| Evidence::of_sight(it, awareness, memory, colleagues, tick));
         self.unease.weigh(told.chain(heard).chain(missed), seen, tick, &mut self.reply.events);
     }
 

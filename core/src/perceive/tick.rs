@@ -16,6 +16,7 @@ use crate::context::Context;
 use crate::hearing::{PairLoss, Soundscape, check_sound_count, sources_of};
 use crate::mind::faculties::Mind;
 use crate::mind::listening::WorldSounds;
+use crate::mind::suspicion::Colleagues;
 use crate::mind::tick::AgentTick;
 use crate::state::check_time;
 use crate::vision::{View, ViewRequest};
@@ -91,6 +92,7 @@ pub fn run_tick(
         request,
         agents: &agents,
         explained: &explained,
+        colleagues: &Colleagues::of(&ticks),
         view: &view,
         sounds: &sounds,
         soundscape: &soundscape,

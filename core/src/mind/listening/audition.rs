@@ -12,6 +12,7 @@ use crate::mind::tick::AgentTick;
 /// A sound that has just been noticed, and calls for a look.
 pub struct Alert {
     pub sound: i64,
+    pub emitter: Option<i64>,
     pub time_s: f64,
     pub position: Vec3,
     /// The track that it was taken to come from.
@@ -73,6 +74,7 @@ impl Audition {
             self.events.push(tick.event(EventKind::Heard, time_s, &track));
             self.alerts.push(Alert {
                 sound: guess.sound,
+                emitter,
                 time_s,
                 position,
                 subject,

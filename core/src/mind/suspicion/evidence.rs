@@ -1,6 +1,7 @@
 //! How much each sight, sound, report and absence gives cause for unease.
 
 use super::api::SuspicionCause;
+use super::colleagues::Colleagues;
 use crate::geometry::Vec3;
 use crate::mind::awareness::Awareness;
 use crate::mind::glimpse::{Familiarity, Glimpse};
@@ -72,6 +73,7 @@ impl<'a> Evidence<'a> {
         glimpse: &'a Glimpse,
         awareness: &Awareness,
         memory: &'a Memory,
+        colleagues: &Colleagues,
         tick: &AgentTick,
     ) -> Option<Self> {
         let (target, labels @ [kind, team]) = (glimpse.look.target, glimpse.labels(memory));
@@ -81,7 +83,8 @@ impl<'a> Evidence<'a> {
             false => known.map_or(0.0, |it| it.priority),
         };
         let concern = concern(priority, labels, tick);
-        let is_team_mate = team.is_some_and(|it| !it.is_empty() && *it == tick.agent.team);
+        let is_team_mate = team.is_some_and(|it| !it.is_empty() && *it == tick.agent.team)
+            || colleagues.has(glimpse.id(), tick);
         let is_news = glimpse.familiarity == Familiarity::New || glimpse.is_fresh;
         let is_made_out = glimpse.level >= Level::Recognised
             || known.is_some_and(|it| it.level >= Level::Recognised);
@@ -106,12 +109,19 @@ impl<'a> Evidence<'a> {
         })
     }
 
-    /// A sound with no priority is explained away where it seems to come from someone harmless.
-    pub fn of_sound(alert: &'a Alert, memory: &Memory, tick: &AgentTick) -> Option<Self> {
+    /// A sound with no priority is explained away where a colleague makes it, or it seems to come
+    /// from someone harmless.
+    pub fn of_sound(
+        alert: &'a Alert,
+        memory: &Memory,
+        colleagues: &Colleagues,
+        tick: &AgentTick,
+    ) -> Option<Self> {
         let source = alert.subject.and_then(|id| memory.find(Sensor::Sight, id));
         let priority = concern(alert.priority, [Some(&alert.kind), None], tick);
         let is_harmless = |it: &Track| it.level >= Level::Recognised && concern_of(it, tick) == 0.0;
-        if priority == 0.0 && source.is_some_and(is_harmless) {
+        let is_colleagues = alert.emitter.is_some_and(|it| colleagues.has(it, tick));
+        if priority == 0.0 && (is_colleagues || source.is_some_and(is_harmless)) {
             return None;
         }
         let loudness = ((alert.margin_db - tick.agent.notice_margin) / LOUD_DB).clamp(0.0, 1.0);

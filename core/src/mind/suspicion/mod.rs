@@ -2,9 +2,11 @@
 //! and all its constants are Limen's own.
 
 mod api;
+mod colleagues;
 mod evidence;
 mod unease;
 
 pub use api::{AlertLevel, Suspicion, SuspicionCause};
+pub use colleagues::Colleagues;
 pub use evidence::Evidence;
 pub use unease::Unease;
