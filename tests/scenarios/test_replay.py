@@ -244,6 +244,13 @@ def test_it_shows_whom_a_sound_is_blamed_on(show, maker, note, verdict):
     assert "It takes the sound knock to come from there." in page.text("why")
 
 
+def test_a_steady_sound_that_is_on_its_way_says_when_it_arrives(show):
+    page = show(GUARD, 2, {"sounds": {"name": "siren", "position": [500, 0], "spectrum": 120}})
+    assert page.listed("hearing") == {"siren": "arrives at 1.5 s"}
+    page.go_to(1.5)
+    assert page.listed("hearing")["siren"].startswith("noticed")
+
+
 def test_an_agents_own_sound_is_called_its_own(show):
     page = show(YARD, 2, {"sounds.cough.emitter": "guard", "sounds.cough.position": [0, 0, 1.6]})
     page.seek(15)
@@ -277,7 +284,7 @@ def test_teams_have_their_colours(show):
         for n, team in enumerate(["Red", "blue", "wolves", "Red"])
     ]
     page = show(f"{GUARD}gaze = [1, 0, 0]", 0, {"entities": men})
-    red, blue, wolves, again = (tuple(page.colours_at(-5, 3 * n)[0]) for n in range(4))
+    red, blue, wolves, again = (tuple(page.colours_at(-5, 3 * n)[0, :3]) for n in range(4))
     assert (np.argmax(red[:3]), np.argmax(blue[:3])) == (0, 2)
     assert red == again
     assert wolves not in (red, blue)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import math
 import sys
 from pathlib import Path
 
@@ -10,7 +11,8 @@ import limen
 from limen import scenario
 from limen._cli import demo
 from limen._cli.progress import show_progress
-from limen._report.folder import REPLAY
+from limen._cli.replay import replay, saved_in
+from limen._report.log import FORMATS, TABLES, LogOptions
 from limen.scenario._load.toml_file import parse_value
 
 _RUNS = Path("runs")
@@ -49,7 +51,7 @@ def _run(options: argparse.Namespace) -> None:
     run = _play(loaded, engine, options.seed)
     # Saved before printing, which fails if a reader such as `head` closes the pipe.
     run.save(folder)
-    print(run.summary(), _saved_in(folder), sep="\n")
+    print(run.summary(), saved_in(folder), sep="\n")
 
 
 def _play(loaded: scenario.Scenario, engine: limen.Engine, seed: int | None = None) -> scenario.Run:
@@ -57,8 +59,48 @@ def _play(loaded: scenario.Scenario, engine: limen.Engine, seed: int | None = No
         return loaded.run(engine, seed=seed, progress=progress)
 
 
-def _saved_in(folder: Path) -> str:
-    return f"\nThe log is in {folder}. Open {folder / REPLAY} in a browser."
+def _add_replay(parser: argparse.ArgumentParser) -> None:
+    parser.set_defaults(action=_replay)
+    parser.add_argument("file", help="from `limen serve --record`, a session or the C library")
+    parser.add_argument(
+        "--agents", metavar="ID", type=int, nargs="+", help="whom to explain; default: all"
+    )
+    parser.add_argument(
+        "--start",
+        metavar="SECONDS",
+        type=float,
+        help="by the game's clock; default: the first tick",
+    )
+    parser.add_argument("--until", metavar="SECONDS", type=float, help="default: the last tick")
+    parser.add_argument(
+        "--tables",
+        metavar="TABLE",
+        nargs="+",
+        choices=TABLES,
+        help=f"what to log; default: {' '.join(TABLES)}",
+    )
+    parser.add_argument(
+        "--format", choices=FORMATS, default="csv", help="parquet needs limen[parquet]"
+    )
+    parser.add_argument(
+        "--rerun", action="store_true", help="also write replay.rrd; needs limen[rerun]"
+    )
+    parser.add_argument(
+        "--out", metavar="FOLDER", help="for the log and replay; default: runs/FILE"
+    )
+
+
+def _replay(options: argparse.Namespace) -> None:
+    file = Path(options.file).expanduser()
+    log = LogOptions(
+        tables=tuple(it for it in TABLES if it in (options.tables or TABLES)),
+        agents=options.agents and tuple(options.agents),
+        format=options.format,
+    )
+    start_s = -math.inf if options.start is None else options.start
+    until_s = math.inf if options.until is None else options.until
+    out = Path(options.out or _RUNS / file.stem)
+    replay(file, out, log, start_s, until_s, with_rerun=options.rerun)
 
 
 def _add_demo(parser: argparse.ArgumentParser) -> None:
@@ -78,7 +120,7 @@ def _show_demo(options: argparse.Namespace) -> None:
     folder = Path(options.out or _RUNS / "demo")
     try:
         run.save(folder)
-        print(_saved_in(folder))
+        print(saved_in(folder))
     except limen.InvalidInput as error:
         # The demo is worth seeing from a read-only folder too.
         if options.out:
@@ -110,5 +152,6 @@ def parser() -> argparse.ArgumentParser:
     commands.add_parser("serve", help="serve gRPC, gRPC-Web and JSON; see `limen serve --help`")
     _add_demo(commands.add_parser("demo", help="show who sees, hears and remembers what"))
     _add_run(commands.add_parser("run", help="play a scenario, and write its log and replay"))
+    _add_replay(commands.add_parser("replay", help="play a recording again, and explain it"))
     _add_validate(commands.add_parser("validate", help="hold the model against human data"))
     return top

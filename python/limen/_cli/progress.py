@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import TextIO
+from typing import TextIO, TypeVar
 
 from tqdm import tqdm
 
 _BAR = "{percentage:3.0f}%|{bar}| {n:.0f} of {total:g} s [{remaining} left]"
 _QUARTERS = 4
+
+_T = TypeVar("_T")
 
 
 @contextmanager
@@ -21,6 +23,11 @@ def show_progress(duration_s: float, stream: TextIO) -> Iterator[Callable[[float
         return
     with tqdm(total=duration_s, file=stream, bar_format=_BAR, leave=False) as bar:
         yield lambda time_s: bar.update(min(time_s, duration_s) - bar.n)
+
+
+def count_ticks(ticks: Iterable[_T], stream: TextIO) -> Iterable[_T]:
+    """For a run whose length is not known. Only a terminal is shown the count."""
+    return tqdm(ticks, file=stream, unit=" ticks", leave=False, disable=not stream.isatty())
 
 
 def _line_per_quarter(duration_s: float, stream: TextIO) -> Callable[[float], None]:

@@ -13,7 +13,7 @@ from limen._report.log import Columns, LogOptions
 from limen._report.page import replay_page
 from limen._report.trace import Trace
 
-REPLAY = "replay.html"
+REPLAY, RERUN = "replay.html", "replay.rrd"
 
 
 def prepare_folder(folder: PathLike, options: LogOptions, inputs: Collection[Path]) -> Path:
@@ -25,7 +25,8 @@ def prepare_folder(folder: PathLike, options: LogOptions, inputs: Collection[Pat
         path.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InvalidInput(f"cannot make the folder {path}: {error.strerror}") from None
-    outputs = {(path / f"{table}.{options.format}").resolve() for table in options.tables}
+    names = [REPLAY, RERUN, *(f"{table}.{options.format}" for table in options.tables)]
+    outputs = {(path / name).resolve() for name in names}
     for file in inputs:
         if file.resolve() in outputs:
             raise InvalidInput(f"the log would replace {file}; choose another folder")

@@ -39,17 +39,18 @@ class LevelPart:
         turn = _basis(axes, axes.forward, axes.up).T @ _basis(axes, forward, up)
         return np.asarray((placed.scale or 1) * corners @ turn + axes.points(placed.position))
 
-    def is_glass(self, axes: MapAxes, rows: Ints) -> Bools:
-        """Whether sight passes through each of these triangles."""
-        corners = self.scene.triangles(axes.frame)[rows]
-        if self.scene._is_heightmap:
-            return np.zeros(len(corners), bool)
-        normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
-        lengths = np.linalg.norm(normals, axis=1, keepdims=True)
-        middles, probes = corners.mean(axis=1), _PROBE_M * axes.metre * normals
-        probes /= np.where(lengths > 0, lengths, 1)
-        engine = limen.Engine(axes.frame, limits=self.scene._limits)
-        return engine.line_of_sight(middles - probes, middles + probes, self.scene)
+
+def glass_in(scene: limen.Scene, axes: MapAxes, rows: Ints) -> Bools:
+    """Whether sight passes through each of these triangles."""
+    corners = scene.triangles(axes.frame)[rows]
+    if scene._is_heightmap:
+        return np.zeros(len(corners), bool)
+    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    lengths = np.linalg.norm(normals, axis=1, keepdims=True)
+    middles, probes = corners.mean(axis=1), _PROBE_M * axes.metre * normals
+    probes /= np.where(lengths > 0, lengths, 1)
+    engine = limen.Engine(axes.frame, 1, limits=scene._limits)
+    return engine.line_of_sight(middles - probes, middles + probes, scene)
 
 
 def _basis(axes: MapAxes, forward: Floats, up: Floats) -> Floats:

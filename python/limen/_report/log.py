@@ -28,6 +28,7 @@ _TABLES = {
     "distance error uncertainty reason:t why:t listener:v source:v guess:v loudness",
     "memory": "time agent:t subject:t sensor:t kind:t level:i age uncertainty hearsay:b "
     "sound:t guess:v",
+    "suspicion": "time agent:t level alert:t cause:t subject:t guess:v",
 }
 TABLES = tuple(_TABLES)
 _DTYPES: dict[str, type] = {"": float, "v": float, "t": object, "b": bool, "i": np.int64}
@@ -76,7 +77,9 @@ class Log:
 
     def tables(self) -> dict[str, Columns]:
         """Each in order of time. A vector `guess` becomes `guess_x`, `guess_y` and `guess_z`."""
-        return {table: self._table(table) for table in self._types}
+        # Most runs have no suspicious agent.
+        tables = (it for it in self._types if it != "suspicion" or self._batches[it])
+        return {table: self._table(table) for table in tables}
 
     def _table(self, table: str) -> Columns:
         batches = self._batches[table]

@@ -37,7 +37,7 @@ class _FiniteOutcome(NamedTuple):
     audible: bool
 
 
-def _named_reasons(codes: Ints, causes: Objects) -> Objects:
+def named_reasons(codes: Ints, causes: Objects) -> Objects:
     """Each reason in words, with the name of its cause in place of an id."""
     words: Objects = _WORDS[codes]
     for row in np.flatnonzero(_NAMES_A_CAUSE[codes]).tolist():
@@ -94,7 +94,7 @@ class LogRows:
         is_news = last.update(pair_keys(rows.agent, subject), outcomes, time_s)
         if len(news := np.flatnonzero(is_news & (reason != CODES["own_body"]))):
             columns = {it: rows[it][news] for it in ("level", "reason", *_SIGHT_FIGURES)}
-            why = _named_reasons(reason[news], self._names[cause[news]])
+            why = named_reasons(reason[news], self._names[cause[news]])
             self._add_sight(time_s, rows.agent[news], subject[news], **columns, why=why)
         if not self._options.explain:
             blank = dict.fromkeys(_SIGHT_FIGURES, np.nan) | {"level": 0, "reason": "", "why": ""}
@@ -106,13 +106,16 @@ class LogRows:
         self._log.add("sight", len(agents), time=time_s, **names, **columns)
 
     def events(self, percepts: Percepts) -> None:
-        copied = "time kind level label attribute value"
+        copied = "time sensor kind level label attribute value"
         self._beliefs("events", percepts.events, "position", copied)
 
     def memory(self, time_s: float, percepts: Percepts) -> None:
         more = {"time": time_s, "sound": self._registry.sound_names[percepts.blamed]}
-        copied = "kind level age uncertainty hearsay"
+        copied = "sensor kind level age uncertainty hearsay"
         self._beliefs("memory", percepts.memory, "predicted", copied, **more)
+
+    def suspicion(self, time_s: float, percepts: Percepts) -> None:
+        self._beliefs("suspicion", percepts.suspicion, "position", "level alert cause", time=time_s)
 
     def _beliefs(self, table: str, beliefs: Beliefs, guess: str, copied: str, **more: Any) -> None:
         rows, subject, is_sound = beliefs
@@ -125,7 +128,6 @@ class LogRows:
                 len(rows),
                 agent=self._names[rows.agent],
                 subject=names,
-                sensor=rows["sensor"],
                 guess=rows[guess],
                 **{it: rows[it] for it in copied.split()} | more,
             )
@@ -180,7 +182,7 @@ class LogRows:
             "distance": np.linalg.norm(source - listener, axis=1),
             "error": abs((turn + 180) % 360 - 180),
             "uncertainty": np.where(audible, rows["uncertainty"][chosen], np.nan),
-            "why": _named_reasons(reason[chosen], sound_names[cause[chosen]]),
+            "why": named_reasons(reason[chosen], sound_names[cause[chosen]]),
             "listener": listener,
             "source": source,
             "guess": guess,

@@ -6,26 +6,31 @@ import base64
 import json
 import math
 import zlib
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+import limen
 from limen._base.arrays import Floats
+from limen._report.level import glass_in
 from limen._report.percepts import REASONS
 from limen._report.trace import Trace
 from limen._results.reasons import REASON_WORDS
 
 _FILES = Path(__file__).with_name("page_files")
-_SCRIPTS = "tables run level plan map side_view words lists panel controls"
+_SCRIPTS = "tables run level plan map side_view suspicion words lists panel controls"
 # Limen's own limit. It keeps the page small enough for a browser.
 _MOST_TRIANGLES = 200_000
+# A scene that comes and goes more often than this is the first to be left out.
+_FEW_PLACINGS = 16
 # Numbers are kept to three decimals, but those of these columns are whole.
 _STEPS_PER_UNIT = 1000
 _WHOLE = {"frame", "agent", "thing", "emission", "subject", "sound", "teller", "cause", "emitter"}
 _WHOLE |= {"level", "reason", "noticed", "is_sound", "kind", "label", "attribute", "value"}
-_WHOLE |= {"blamed", "part", "is_glass"}
+_WHOLE |= {"blamed", "alert", "part", "is_glass"}
 _MISSING = -(2**31)
 
 
@@ -54,6 +59,7 @@ def _run(title: str, trace: Trace, notes: list[str]) -> dict[str, Any]:
         "notes": notes,
         "logged": list(trace.log),
         "hasReasons": options.explain,
+        "isThinned": timeline.stride > 1,
         "times": timeline.times_s.round(6).tolist(),
         "agents": trace.agents,
         "things": [vars(it) | {"id": str(it.id), "world": str(it.world)} for it in registry.things],
@@ -90,25 +96,38 @@ def _triangles(trace: Trace, notes: list[str]) -> dict[str, Floats]:
     eyes = np.column_stack([poses[f"eye_{axis}"] for axis in "xyz"])
     eyes = eyes[np.isin(poses["thing"], trace.agents) & ~np.isnan(eyes[:, 0])]
     middle = np.median(eyes, axis=0) if len(eyes) else np.zeros(3)
-    # A row has nine coordinates, the part, the triangle's index in that, and its distance.
-    rows, count = np.empty((0, 12)), 0
+    batches, held, count = [np.empty((0, 13))], 0, 0
+    placings: Counter[limen.Scene] = Counter()
     for number, part in enumerate(trace.level):
         corners = part.triangles(trace.axes)
         # Distance is measured to the bounding box, so that a wide floor counts as near.
         nearest = np.clip(middle, corners.min(axis=1), corners.max(axis=1))
         gaps_m, indices = np.linalg.norm(nearest - middle, axis=1), np.arange(len(corners))
-        added = np.column_stack([corners.reshape(-1, 9), np.full(len(corners), number), indices])
-        rows, count = np.vstack([rows, np.column_stack([added, gaps_m])]), count + len(corners)
-        if len(rows) > _MOST_TRIANGLES:
-            rows = rows[np.sort(np.argsort(rows[:, -1], kind="stable")[:_MOST_TRIANGLES])]
+        # A lift is a new part at each tick. It must not crowd out the rest of the level.
+        placings[part.scene] += part.until_s < math.inf
+        earlier = placings[part.scene] * (part.until_s < math.inf)
+        facts = np.broadcast_arrays(number, indices, gaps_m, max(earlier - _FEW_PLACINGS, 0))
+        batches.append(np.column_stack([corners.reshape(-1, 9), *facts]))
+        held, count = held + len(corners), count + len(corners)
+        if held > 2 * _MOST_TRIANGLES:
+            batches, held = [_foremost(batches)], _MOST_TRIANGLES
+    rows = _foremost(batches)
     if count > len(rows):
         notes.append(f"Only the nearest {_MOST_TRIANGLES:,} triangles are drawn.")
+    numbers = {scene: number for number, scene in enumerate(placings)}
+    scenes = np.array([numbers[it.scene] for it in trace.level], int)[rows[:, 9].astype(int)]
     is_glass = np.zeros(len(rows))
-    for number in np.unique(rows[:, 9]).astype(int):
-        these = rows[:, 9] == number
-        is_glass[these] = trace.level[number].is_glass(trace.axes, rows[these, 10].astype(int))
+    for scene, number in numbers.items():
+        if (these := scenes == number).any():
+            is_glass[these] = glass_in(scene, trace.axes, rows[these, 10].astype(int))
     names = [f"{axis}{corner}" for corner in range(3) for axis in "xyz"]
     return dict(zip([*names, "part"], rows.T, strict=False)) | {"is_glass": is_glass}
+
+
+def _foremost(batches: list[Floats]) -> Floats:
+    """A row has nine coordinates, its part, its index in that, its distance and its rank."""
+    rows = np.vstack(batches)
+    return rows[np.sort(np.lexsort(rows[:, 11:].T)[:_MOST_TRIANGLES])]
 
 
 def _packed(name: str, column: Floats) -> dict[str, Any]:

@@ -55,7 +55,7 @@ class Pairs(NamedTuple):
 
 
 class Beliefs(NamedTuple):
-    """Rows of `events` or `memory`. A subject is the number of a sound, or else of a thing."""
+    """Rows of `events`, `memory` or `suspicion`. A subject is the number of a sound or a thing."""
 
     rows: Rows
     subject: Ints
@@ -138,6 +138,30 @@ class Percepts:
         return self._beliefs(self._tick.memory)
 
     @cached_property
+    def suspicion(self) -> Beliefs:
+        """How uneasy each agent is, and about what."""
+        rows = self._rows(self._tick.suspicion)
+        is_sound = rows["cause"] == "sound"
+        # A team-mate may tell of a thing or of a sound. Only the agent's memory says which.
+        for row in np.flatnonzero(rows["cause"] == "hearsay"):
+            records = self.memory.rows
+            these = (records.agent == rows.agent[row]) & (
+                records["subject"] == rows["subject"][row]
+            )
+            if (these := these & records["hearsay"]).any():
+                is_sound[row] = self.memory.is_sound[these][records["age"][these].argmin()]
+            else:
+                key = int(rows.world[row]), int(rows["subject"][row])
+                is_sound[row] = self._registry.number("entity", *key) is None
+        return self._beliefs_about(rows, is_sound)
+
+    @cached_property
+    def meters(self) -> tuple[Rows, Ints]:
+        """The rows of `awareness`, and the numbers of their things."""
+        rows = self._rows(self._tick.awareness)
+        return rows, self._registry.numbers("entity", rows.world, rows["entity"])
+
+    @cached_property
     def blamed(self) -> Ints:
         """For each row of `memory`, the sound that is taken to come from its subject."""
         rows = self.memory.rows
@@ -145,7 +169,10 @@ class Percepts:
 
     def _beliefs(self, table: limen.Table) -> Beliefs:
         rows = self._rows(table)
-        subject, is_sound = np.empty(len(rows), np.int64), rows["sensor"] == "hearing"
+        return self._beliefs_about(rows, rows["sensor"] == "hearing")
+
+    def _beliefs_about(self, rows: Rows, is_sound: Bools) -> Beliefs:
+        subject = np.empty(len(rows), np.int64)
         if len(rows):
             for noun, these in (("sound", is_sound), ("entity", ~is_sound)):
                 ids = rows["subject"][these]

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from limen._report.axes import MapAxes
 from limen._report.log import Columns
 from limen._report.trace import Trace
 
@@ -28,14 +29,19 @@ def summarize(title: str, trace: Trace, log: dict[str, Columns], remark: str) ->
     if "ticks" in log:
         lines += _ticks(log["ticks"])
     tellers: dict[str, Callable[[Columns], Iterator[str]]] = {
-        "sight": lambda rows: _sight(rows, end_s),
+        "sight": lambda rows: _sight(rows, end_s, trace.axes),
         "hearing": _hearing,
-        "memory": lambda rows: _memory(_where(rows, "time", end_s)),
+        "memory": lambda rows: _memory(_where(rows, "time", end_s), trace.axes),
+        "suspicion": _suspicion,
     }
     tellers = {table: it for table, it in tellers.items() if table in log}
-    agents = [trace.registry.things[it].name for it in trace.agents if tellers]
-    for agent in agents[:_MOST_AGENTS]:
-        lines += ["", agent]
+    agents = trace.agents if tellers else []
+    for number in agents[:_MOST_AGENTS]:
+        thing = trace.registry.things[number]
+        agent = thing.name
+        # A name that is made from the id of a body would be taken for the agent's.
+        is_misleading = thing.agent != thing.id and agent.endswith(f" {thing.id}")
+        lines += ["", f"{agent} (agent {thing.agent})" if is_misleading else agent]
         for table, tell in tellers.items():
             told = list(tell(_where(log[table], "agent", agent)))
             lines += [f"  {line}" for line in _cut(told, _MOST_LINES)]
@@ -80,11 +86,13 @@ def _commonest(whys: NDArray[Any], weights: NDArray[Any]) -> str:
     return f"{'mostly ' if len(totals) > 1 else ''}{totals.most_common(1)[0][0]}"
 
 
-def _sight(sight: Columns, end_s: float) -> Iterator[str]:
+def _sight(sight: Columns, end_s: float, axes: MapAxes) -> Iterator[str]:
     for subject, rows in sorted(_groups(sight, "subject"), key=lambda it: -it[1]["level"].max()):
         best = rows["level"].argmax()
         if level := rows["level"][best]:
-            when = f"at {rows['time'][best]:.1f} s, {rows['distance'][best]:.0f} m away"
+            when = (
+                f"at {rows['time'][best]:.1f} s, {rows['distance'][best] / axes.metre:.0f} m away"
+            )
             lux = rows["illuminance"][best]
             light = f", in {lux:.2g} lx" if lux < _DIM_LX else ""
             yield f"{_VERBS[level]} {subject} {when}{light}"
@@ -110,10 +118,20 @@ def _hearing(hearing: Columns) -> Iterator[str]:
         yield f"noticed {sound} {count}, {error}{f'; otherwise {missed}' if missed else ''}"
 
 
-def _memory(memory: Columns) -> Iterator[str]:
+def _suspicion(suspicion: Columns) -> Iterator[str]:
+    if len(levels := suspicion["level"]):
+        time_s, level, subject = (
+            suspicion[it][levels.argmax()] for it in ("time", "level", "subject")
+        )
+        peak = f"suspicion peaked at {level:.0%} at {time_s:.1f} s, over {subject}"
+        yield peak if level else "never suspected anything"
+
+
+def _memory(memory: Columns, axes: MapAxes) -> Iterator[str]:
+    level_axes = [axis for axis, is_up in zip("xyz", axes.up, strict=True) if not is_up]
     for row in np.argsort(memory["age"], kind="stable"):
         how = "hearsay" if memory["hearsay"][row] else memory["sensor"][row]
-        where = f"({memory['guess_x'][row]:.1f}, {memory['guess_y'][row]:.1f})"
+        where = "({:.1f}, {:.1f})".format(*(memory[f"guess_{it}"][row] for it in level_axes))
         when = f"{memory['age'][row]:.0f} s ago"
         sound = memory["sound"][row]
         guided = f", and takes the sound {sound} to come from there" if sound else ""

@@ -23,7 +23,9 @@ COLUMNS = {
     # A row holds until the next with its key. For what has gone, all but the key is NaN.
     "poses": "thing x y z heading length width height eye_x eye_y eye_z gaze_x gaze_y gaze_z",
     "sources": "emission x y z",
-    "sight": "agent thing level reason cause exposure visibility awareness log_lux",
+    "sight": "agent thing level reason cause exposure visibility log_lux",
+    "meters": "agent thing awareness",
+    "suspicion": "agent suspicion alert cause is_sound subject x y z",
     "hearing": "agent emission time reason cause noticed margin intelligibility uncertainty x y z "
     "ear_x ear_y ear_z blamed",
     # Each frame has all of its rows.
@@ -32,7 +34,7 @@ COLUMNS = {
     "events": "agent time is_sound subject kind level label attribute value x y z",
 }
 # How many of the first columns make the key.
-KEY_WIDTHS = {"poses": 1, "sources": 1, "sight": 2, "hearing": 2, "memory": 3, "events": 1}
+KEY_WIDTHS = dict.fromkeys(COLUMNS, 1) | {"sight": 2, "meters": 2, "hearing": 2, "memory": 3}
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ class Timeline:
     Attributes:
         times_s: Of the frames.
         stride: The ticks from one frame to the next.
-        words: The text that the columns "kind", "label", "attribute" and "value" index.
+        words: The text that columns such as "kind", "label" and "alert" index.
     """
 
     times_s: Floats

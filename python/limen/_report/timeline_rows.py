@@ -29,7 +29,8 @@ class TimelineRows:
         self._registry, self._axes, self._is_explained = registry, axes, is_explained
         self.builder = TimelineBuilder()
         self._poses, self._sources = Changes(13), Changes(3)
-        self._sight, self._hearing = Changes(7), Changes(13)
+        self._sight, self._hearing = Changes(6), Changes(13)
+        self._meters, self._suspicion = Changes(1), Changes(8)
         self._last_s = -np.inf
 
     def poses(self, time_s: float, poses: Poses, percepts: Percepts) -> tuple[Bools, Ints]:
@@ -65,16 +66,35 @@ class TimelineRows:
         if len(gone):
             ended = last.drop(np.isin(pairs_of(last.keys)[1], gone))
             self.builder.add_gone("sight", *pairs_of(ended))
-        values = np.full((len(rows), 7), np.nan)
+        values = np.full((len(rows), 6), np.nan)
         values[:, 0], values[:, 1], values[:, 2] = rows["level"], reason, cause
         if len(shown := np.flatnonzero(_HAS_FIGURES[reason])):
-            figures = [rows[it][shown] for it in ("exposure", "visibility", "awareness")]
+            figures = [rows[it][shown] for it in ("exposure", "visibility")]
             log_lux = np.log10(np.maximum(rows["illuminance"][shown], _DARKEST_LX))
             values[shown, 3:] = np.column_stack([*figures, log_lux]).round(2)
         is_news = last.update(pair_keys(rows.agent, subject), values, time_s)
         self.builder.add("sight", rows.agent[is_news], subject[is_news], values[is_news])
         if not self._is_explained:
             self.builder.add_gone("sight", *percepts.drop_missing(last, rows, time_s))
+
+    def meters(self, time_s: float, percepts: Percepts) -> None:
+        (rows, things), last = percepts.meters, self._meters
+        # A meter that is neither empty nor full must not be shown as such.
+        meters = rows["awareness"]
+        values = np.where(meters < 1, meters.round(2).clip(0.01, 0.99), 1)[:, None]
+        keys = pair_keys(rows.agent, things)
+        is_news = last.update(keys, values, time_s)
+        self.builder.add("meters", rows.agent[is_news], things[is_news], values[is_news])
+        if len(last.keys) > len(keys):
+            self.builder.add_gone("meters", *pairs_of(last.drop(~np.isin(last.keys, keys))))
+
+    def suspicion(self, time_s: float, percepts: Percepts) -> None:
+        (rows, subject, is_sound), words = percepts.suspicion, self.builder.words
+        if len(rows) or len(self._suspicion.keys):
+            texts = words(rows["alert"]), words(rows["cause"])
+            place = self._axes.points(rows["position"]).round(2)
+            values = np.column_stack([rows["level"].round(2), *texts, is_sound, subject, place])
+            self._add_present("suspicion", self._suspicion, rows.agent, values, time_s)
 
     def hearing(self, time_s: float, percepts: Percepts, poses: Poses, logged: Ints) -> None:
         """A finite sound gets the rows that were `logged`, and a steady one a row at any change."""

@@ -92,6 +92,7 @@ class Tracer:
         if "sight" in tables:
             log.sight(time_s, percepts, gone)
             timeline.sight(time_s, percepts, gone)
+            timeline.meters(time_s, percepts)
         if "hearing" in tables:
             timeline.hearing(time_s, percepts, poses, log.hearing(time_s, percepts, poses))
         if "events" in tables:
@@ -100,6 +101,9 @@ class Tracer:
         if "memory" in tables:
             log.memory(time_s, percepts)
             timeline.memory(percepts)
+        if "suspicion" in tables:
+            log.suspicion(time_s, percepts)
+            timeline.suspicion(time_s, percepts)
 
     def finish(self) -> Trace:
         """All that was kept."""

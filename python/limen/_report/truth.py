@@ -43,6 +43,12 @@ def _joined(parts: list[Poses]) -> Poses:
     return Poses._make(map(np.concatenate, zip(*parts, strict=True)))
 
 
+def _duration_s(sound: limen.Sounds) -> float | None:
+    """Of a table's only row. None if it is steady."""
+    given = sound["duration"][0], sound["spectrum"][0].duration, sound["default_duration"][0]
+    return None if sound["steady"][0] else next(filter(None, given), None)
+
+
 class Truth:
     """Registers what is new in each tick's inputs."""
 
@@ -138,9 +144,12 @@ class Truth:
             if (sound := registry.number("sound", world, id)) is None:
                 sound = registry.add("sound", world, id, sounds["kind"][row])
             position = sounds.position[row].copy()
-            if (number := registry.emission(sound, start_s)) is None:
+            number = registry.emission(sound, start_s)
+            is_known = number is not None and registry.emissions[number].start_s == start_s
+            # The id of a steady sound may later be given to a finite one.
+            duration_s = None if is_known else _duration_s(sounds[row])
+            if number is None or duration_s is not None:
                 one = sounds[row]
-                duration_s = one["duration"][0] or one["spectrum"][0].duration
                 emitter = int(registry.numbers("entity", one["world"], one["emitter"])[0])
                 number = registry.add_emission(
                     Emission(sound, world, start_s, duration_s, emitter, position, position)

@@ -61,6 +61,14 @@ class Scene:
         self._summary = self._native.inspect("ros", limits)
 
     @classmethod
+    def _of(cls, source: _native.Scene) -> Scene:
+        """One that a recording holds."""
+        scene, (fields,) = cls.__new__(cls), source.__getnewargs__()
+        scene._set(fields, limits_or_default(None))
+        scene._is_heightmap = len(fields["heightmap"]["heights"]) > 0
+        return scene
+
+    @classmethod
     def from_heightmap(
         cls,
         heights: ArrayLike,

@@ -35,7 +35,7 @@ class Sounds(Input):
         speech: Whether it has an `intelligibility`. The presets of voices always do.
         steady: Makes it last for as long as it is listed, whatever its duration or its spectrum's.
         default_duration: The seconds that it lasts if neither it nor its spectrum has a duration.
-            Default: it is then steady.
+            By default it is then steady.
     """
 
     _kind = "Sound"

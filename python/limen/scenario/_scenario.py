@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import limen
 from limen._base.errors import InvalidInput
@@ -13,12 +14,16 @@ from limen._base.files import PathLike
 from limen._engine.ground import Ground
 from limen._report.folder import prepare_folder, save
 from limen._report.log import Columns
+from limen._report.rerun_log import to_rerun
 from limen._report.summary import summarize
 from limen._report.trace import Trace
 from limen.scenario._load.definition import Definition, check_seed, read_definition
 from limen.scenario._load.document import Document
 from limen.scenario._play.loop import play
 from limen.scenario._play.world import World
+
+if TYPE_CHECKING:
+    from rerun import RecordingStream
 
 _SHIPPED = Path(__file__).with_name("shipped")
 SHIPPED: tuple[str, ...] = tuple(sorted(it.stem for it in _SHIPPED.glob("*.toml")))
@@ -112,8 +117,8 @@ class Run:
         scenario: What was played.
         seed: The seed that it was played with.
         log: The tables "ticks", "poses", "events", "sight", "hearing" and "memory", or those
-            that the scenario chose. Each is a dictionary of NumPy columns, which
-            `pandas.DataFrame` takes as it is.
+            that the scenario chose, and "suspicion" if an agent is suspicious. Each is a dictionary
+            of NumPy columns, which `pandas.DataFrame` takes as it is.
     """
 
     def __init__(self, scenario: Scenario, seed: int, trace: Trace, end: World) -> None:
@@ -127,6 +132,15 @@ class Run:
     def save(self, folder: PathLike) -> None:
         """Writes a CSV or Parquet file for each table of the log, and replay.html."""
         save(self.scenario._folder(folder), self.scenario.name, self._trace, self.log)
+
+    def to_rerun(self, path: PathLike | None = None) -> RecordingStream:
+        """Logs the level, gaze, sounds and beliefs to Rerun, in 3D. It needs `limen[rerun]`.
+
+        Args:
+            path: An .rrd file to write. Without one, the result holds the data: call its `spawn()`
+                for Rerun's viewer, or its `notebook_show()`.
+        """
+        return to_rerun(self.scenario.name, self._trace, path)
 
     def __repr__(self) -> str:
         return f"Run({self.scenario.name!r}, seed={self.seed})"

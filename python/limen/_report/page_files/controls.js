@@ -138,6 +138,7 @@ function showLegend() {
     swatch.style.background = background;
     byId("teams").appendChild(document.createElement("li")).append(swatch, team);
   }
+  byId("suspected").hidden = !tables.suspicion.length;
   byId("contours").hidden = !data.parts.some((it) => it.isTerrain);
   byId("contours").append(`contours every ${terrainHeights.interval} m`);
   byId("legend").open = matchMedia("(min-width: 721px)").matches;

@@ -177,6 +177,10 @@ function drawThing(thing, moment) {
   paint(outline, { fill, alpha: alpha * (isApart ? 0.2 : 0.5) });
   paint(line(centre, toward(centre, heading, 11)), { stroke: fill, width: 2, alpha });
   paint(circle(centre, 4), { fill: isApart ? colour("void") : fill, stroke: fill, alpha });
+  if (isHalfAware(thing)) {
+    // It fills clockwise from the top.
+    paint((on) => on.arc(...centre, 8, -Math.PI / 2, (2 * thing.awareness - 0.5) * Math.PI), { stroke: colour("uneasy"), width: 3 });
+  }
   if (thing.team && state !== "unseen") paint(circle(centre, 6), { stroke: colour(state), width: 1.5 });
 }
 
@@ -207,6 +211,7 @@ function drawMap(moment, chosen, sight) {
   }
   for (const it of soundsShown(moment, chosen)) drawSound(moment, it, it.emission === chosen?.emission);
   moment.beliefs.forEach(drawBelief);
+  drawSuspicion(moment);
   if (sight) drawSightLine(sight, (point) => onScreen(...point), pen);
   for (const thing of moment.things.values()) drawThing(thing, moment);
   drawScale();

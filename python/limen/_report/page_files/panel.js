@@ -8,7 +8,7 @@ const LABEL_SPOTS = [[1, 0], [-1, 0], [1, 1], [1, -1], [-1, 1], [-1, -1]];
 const BELIEF_APART = 16;
 // Of the events that a closed list shows, this many are still to come.
 const EVENTS_AHEAD = 4;
-const EVENT_COLOURS = new Map([["noticed", "seen"], ["level_changed", "seen"], ["heard", "sound"], ["told", "belief"], ["lost", "unseen"], ["forgotten", "unseen"]]);
+const EVENT_COLOURS = new Map([["noticed", "seen"], ["level_changed", "seen"], ["heard", "sound"], ["told", "belief"], ["lost", "unseen"], ["forgotten", "unseen"], ["calmed", "unseen"], ["suspicious", "uneasy"]]);
 
 const eventPen = byId("event-marks").getContext("2d");
 
@@ -121,7 +121,7 @@ function showEvents({ agent, frame }, chosen) {
     note: () => `${eventNote(event)} at ${seconds(event.time)}`,
   }));
   const coming = events.filter((it) => it.frame > frame).length;
-  showList("events", items.reverse(), Math.max(coming - EVENTS_AHEAD, 0));
+  showList("events", items.reverse(), Math.max(Math.min(coming - EVENTS_AHEAD, events.length - MOST_LISTED), 0));
 }
 
 /** Where a frame is along the strip above the slider, in pixels. */
@@ -129,6 +129,7 @@ const placeOnSlider = (frame) => (frame / Math.max(lastFrame, 1)) * (eventPen.ca
 
 function drawEventMarks({ agent }, chosen) {
   const { height } = cleared(eventPen);
+  drawSuspicionCurve(agent, height);
   const isAbout = (it) => chosen && (it.is_sound ? it.subject === (chosen.emission?.sound ?? chosen.sound) : it.subject === chosen.thing);
   for (const event of mindOf(agent.number).events) {
     const x = placeOnSlider(event.frame);
@@ -140,11 +141,11 @@ function drawEventMarks({ agent }, chosen) {
 function showWords(moment, chosen, sight) {
   showLabels(moment, chosen);
   const isListed = (it) => it.sighting && reasonOf(it.sighting) !== "own_body";
-  const rank = ({ sighting }) => sighting.level + (reasonOf(sighting) === "unnoticed") / 2;
+  const rank = (it) => it.sighting.level + (reasonOf(it.sighting) === "unnoticed" || isHalfAware(it)) / 2;
   const sighted = [...moment.things.values()].filter(isListed).sort((one, other) => rank(other) - rank(one));
   showList("sight", sighted.map((it) => ({
     ...thingItem(it, moment, chosen),
-    note: () => (it.sighting.level ? LEVELS[it.sighting.level] : sightReason(it.sighting)),
+    note: () => (it.sighting.level ? LEVELS[it.sighting.level] : sightReason(it.sighting) + (isHalfAware(it) ? `, ${percent(it.awareness)} aware` : "")),
   })));
   const sounds = soundsShown(moment, chosen).map((it) => ({ ...soundItem(it, chosen), note: () => hearingNote(it, moment.frame) }));
   showList("hearing", sounds.sort((one, other) => (other.style === "sound") - (one.style === "sound")));
@@ -152,6 +153,7 @@ function showWords(moment, chosen, sight) {
     ...beliefItem(it, chosen),
     note: () => [it.teller >= 0 && "told", it.truth ? `${metres(it.off)} off` : !it.is_sound && "gone", `${it.age.toFixed(0)} s old`].filter(Boolean).join(", "),
   })));
+  showSuspicion(moment, chosen);
   showListeners(moment, chosen?.emission);
   showEvents(moment, chosen);
   drawEventMarks(moment, chosen);

@@ -78,9 +78,23 @@ function hearingOf(agent, emission, frame) {
   const key = { agent: agent.number, emission: emission.index };
   const row = tables.hearing.latest(key, frame);
   const hearing = row && isKnown(row.reason) ? row : undefined;
-  const eventual = emission.isSteady ? undefined : tables.hearing.latest(key, lastFrame);
+  // With reasons, a steady sound has a row from when it first arrives.
+  const [first, end] = tables.hearing.span(key);
+  const arrival = data.hasReasons && first < end ? tables.hearing.row(first) : undefined;
+  const eventual = emission.isSteady ? arrival : tables.hearing.latest(key, lastFrame);
   const isOwn = emission.emitter >= 0 && [agent.number, agent.body].includes(emission.emitter);
   return { agent, emission, hearing, coming: eventual?.frame > frame ? eventual : undefined, isOwn };
+}
+
+/** For a thing that the agent never sees, each reason with its share of the time, the commonest first. */
+function reasonsOverRun(agent, thing) {
+  const rows = tables.sight.rows({ agent: agent.number, thing: thing.number });
+  if (rows.some((it) => it.level > 0)) return [];
+  const lasted = (row, index) => times[rows[index + 1]?.frame ?? lastFrame] - times[row.frame];
+  const spells = rows.map((row, index) => ({ row, lasted: lasted(row, index) })).filter((it) => isKnown(it.row.level));
+  const sum = (some) => some.reduce((total, it) => total + it.lasted, 0);
+  const reasons = [...Map.groupBy(spells, (it) => `${it.row.reason} ${it.row.cause}`).values()];
+  return reasons.map((it) => ({ row: it[0].row, share: sum(it) / sum(spells) })).filter((it) => it.share > 0).sort((one, other) => other.share - one.share);
 }
 
 /** Where an emission comes from, if that is known. */
@@ -97,6 +111,9 @@ function placed(thing, frame) {
   return { ...thing, pose, base: pointOf(pose), middle: [pose.x, pose.y, pose.z + pose.height / 2], eyes };
 }
 
+/** Whether the agent is on its way to noticing a thing, or to getting over it. */
+const isHalfAware = ({ awareness }) => awareness > 0 && awareness < 1;
+
 /** The truth at `frame` in the agent's world, and what the agent made of it. */
 function momentAt(frame, agent) {
   const [time, present] = [times[frame], new Map()];
@@ -104,7 +121,8 @@ function momentAt(frame, agent) {
     const it = thing.world === agent.world && placed(thing, frame);
     if (!it) continue;
     const sighting = tables.sight.latest({ agent: agent.number, thing: thing.number }, frame);
-    present.set(thing.number, Object.assign(it, { sighting: sighting && isKnown(sighting.level) ? sighting : undefined }));
+    const awareness = tables.meters.latest({ agent: agent.number, thing: thing.number }, frame)?.awareness || 0;
+    present.set(thing.number, Object.assign(it, { sighting: sighting && isKnown(sighting.level) ? sighting : undefined, awareness }));
   }
   const isNow = (it) => (it.isSteady ? sourceOf(it, frame) : it.start <= time + ROUNDING_S && time < it.until);
   const sounds = emissions.filter((it) => it.world === agent.world && isNow(it)).map((it) => hearingOf(agent, it, frame));

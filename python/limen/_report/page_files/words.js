@@ -5,6 +5,8 @@ const LEVELS = ["unseen", "detected", "recognised", "understood"];
 const LEVEL_WITH_M = 1;
 // Below this, the light on a thing is worth one.
 const DIM_LX = 10;
+// Of the reasons for which a thing is never seen, this many are given.
+const MOST_REASONS = 3;
 
 const seconds = (time) => `${time.toFixed(1)} s`;
 const metres = (length) => `${length.toFixed(length < 10 ? 1 : 0)} m`;
@@ -51,6 +53,16 @@ function whereFrom(self, thing) {
   return [`${metres(distance(self.eyes, thing.middle))} away`, height];
 }
 
+function whyNeverSeen(agent, thing) {
+  // A brief sight may lie between the ticks of a thinned run.
+  const reasons = data.hasReasons && !data.isThinned ? reasonsOverRun(agent, thing) : [];
+  if (!reasons.length) return undefined;
+  const shares = reasons.slice(0, MOST_REASONS).map(({ row, share }, index) => `${sightReason(row)} (${share < 0.01 ? "under 1%" : percent(share)}${index ? "" : " of the time"})`);
+  const peak = tables.meters.rows({ agent: agent.number, thing: thing.number }).reduce((best, it) => (it.awareness > (best?.awareness ?? 0) ? it : best), undefined);
+  const nearest = peak ? ` Awareness peaks at ${percent(peak.awareness)}, at ${seconds(times[peak.frame])}.` : "";
+  return `It is never seen in this replay${reasons.length > 1 ? `: ${listed(shares)}` : ", always for that reason"}.${nearest}`;
+}
+
 function whySeen(moment, number, sight) {
   const [{ self, agent }, { name }, thing] = [moment, things[number], moment.things.get(number)];
   if (number === agent.number) return `${name} is the chosen agent.`;
@@ -62,7 +74,7 @@ function whySeen(moment, number, sight) {
   if (!sighting && !data.hasReasons) return `${name} is not seen by ${agent.name}. The reasons were not logged.`;
   if (!sighting && thing.noun === "light") return `${name} only lights other things, or is not on.`;
   if (!sighting) return `${agent.name} has not looked since ${name} came.`;
-  const { level, exposure, visibility, awareness, log_lux } = sighting;
+  const { level, exposure, visibility, log_lux } = sighting;
   const lux = 10 ** log_lux;
   const figures = [
     ...whereFrom(self, thing),
@@ -72,9 +84,10 @@ function whySeen(moment, number, sight) {
   return [
     `${name} is ${level ? LEVELS[level] : "not seen"} by ${agent.name}: ${sightReason(sighting)}.`,
     `It is ${listed(figures)}${level ? `, with a visibility of ${visibility.toFixed(2)}` : ""}.`,
-    reasonOf(sighting) === "unnoticed" && `Awareness of it is at ${percent(awareness)}.`,
+    isHalfAware(thing) && `Awareness of it is at ${percent(thing.awareness)}.`,
     sight?.block && `The sight line is blocked ${metres(distance(sight.from, sight.block))} from the eyes.`,
     agent.refresh_s > 0 && `${agent.name} looks every ${agent.refresh_s} s, and this is its last look.`,
+    whyNeverSeen(agent, thing),
   ].filter(Boolean).join(" ");
 }
 
@@ -115,6 +128,12 @@ function whatIsBelieved({ agent }, belief) {
   ].filter(Boolean).join(" ");
 }
 
+/** Whether the agent's last event of suspicion before this one alerted it. */
+function wasAlerted({ agent, index }) {
+  const kinds = mindOf(agent).events.filter((it) => it.index < index).map((it) => data.words[it.kind]);
+  return kinds.findLast((it) => ["suspicious", "alerted", "calmed"].includes(it)) === "alerted";
+}
+
 function whatHappened(event) {
   const emission = event.is_sound ? emissionOfEvent(event) : undefined;
   const [name, text] = [emission ? emissionName(emission) : subjectName(event), (column) => data.words[event[column]]];
@@ -127,6 +146,10 @@ function whatHappened(event) {
     ["heard", `heard ${name}`],
     ["told", `was told of ${name}${as}`],
     ["forgotten", `forgot ${name}`],
+    ["missing", `found that ${name} was not where it had been`],
+    ["suspicious", `${wasAlerted(event) ? "stood down to being" : "became"} suspicious, over ${groundsOf(text("value"), name)}`],
+    ["alerted", `was alerted by ${groundsOf(text("value"), name)}`],
+    ["calmed", `calmed down, after ${groundsOf(text("value"), name)}`],
   ]);
   return `At ${seconds(event.time)}, ${things[event.agent].name} ${deeds.get(text("kind")) ?? `raised "${text("kind")}" about ${name}`}.`;
 }
@@ -141,10 +164,11 @@ function whoNoticed({ frame }, emission) {
 const isBeliefIn = (belief, { thing, emission, sound }) =>
   belief.is_sound ? (emission ? belief.emission === emission : belief.subject === sound) : belief.subject === thing;
 
-/** What is chosen is a `thing`, an `emission` or a `sound`. It may have been reached by an `event` or as a belief. */
+/** What is chosen is a `thing`, an `emission` or a `sound`, perhaps reached by an `event` or as a belief; or the agent's suspicion. */
 function explanation(moment, chosen, sight) {
   const away = moment.self ? undefined : `${moment.agent.name} is not in this tick.`;
   if (!chosen) return away ?? "Click a thing, a sound, a belief or an event to learn what the agent made of it, and why.";
+  if (chosen.isSuspicion) return away ?? whySuspicious(moment);
   const { thing, emission, event } = chosen;
   const belief = moment.beliefs.find((it) => isBeliefIn(it, chosen));
   const isEventNow = event?.frame === moment.frame && event.agent === moment.agent.number;
