@@ -27,7 +27,9 @@ def make_world():
             [(6, 0, 0), (6, 1, 0), (2, 1, 0)], id=[7, 8, 9], attributes=[("door", "open", 1)]
         ),
         "sounds": limen.Sounds((5, 2, 1), spectra, id=range(4), directivity=6),
-        "tasks": limen.Tasks([1, 2], "monitor", places=[(9, 9, 1)], groups=[7, 8], goal=(9, 0, 0)),
+        "tasks": limen.Tasks(
+            [1, 2], "monitor", places=[(9, 9, 1)], groups=[7, 8], goal=(9, 0, 0), suspicious=True
+        ),
         "scene": limen.PlacedScene(scene, (0.5, 0, 0), scale=1.1),
         "environment": limen.Environment(
             50,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import html
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
@@ -24,7 +25,8 @@ class Table:
     """Rows with a read-only NumPy array for each column, as an attribute.
 
     `table[mask]`, `table[indices]`, `table[a:b]` and `table[n]` give a table of those rows;
-    `table["name"]` is a column. To go through the rows, zip their columns.
+    `table["name"]` is a column. To go through the rows, zip their columns. pyarrow and Polars
+    take a table as it is.
     """
 
     _native: Rows
@@ -103,6 +105,8 @@ class Table:
         """A data frame, in which a vector `point` becomes `point_x`, `point_y` and `point_z`."""
         import pandas as pd
 
+        from limen._base.data_frame import DataFrame
+
         data: dict[str, Any] = {}
         for name in self.columns:
             column = self._column(name)
@@ -112,19 +116,45 @@ class Table:
                 data.update({f"{name}_{axis}": column[:, n] for n, axis in enumerate("xyz")})
             elif column.shape[1] > 0:
                 data[name] = list(column)
-        return pd.DataFrame(data)
+        return DataFrame(data) if "attributes" in data else pd.DataFrame(data)
 
-    def __repr__(self) -> str:
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        """For `pyarrow.table(table)`, `polars.DataFrame(table)` and the like."""
+        from limen._base.arrow import arrow_stream
+
+        return arrow_stream({name: self._column(name) for name in self.columns})
+
+    def _preview(self) -> tuple[str, list[list[str]], list[str]]:
+        """A title, the columns that are shown with their names first, and the lines below them."""
         head = self[:_ROWS_SHOWN]
         cells = [[name, *map(_cell, head[name])] for name in self._shown]
-        padded = [[cell.rjust(max(map(len, column))) for cell in column] for column in cells]
-        lines = [f"{type(self).__name__}: {len(self)} row{'' if len(self) == 1 else 's'}"]
-        lines += ["  ".join(row) for row in zip(*padded, strict=True)]
-        if len(self) > _ROWS_SHOWN:
-            lines.append("...")
+        notes = ["..."] if len(self) > _ROWS_SHOWN else []
         if others := [name for name in self.columns if name not in self._shown]:
-            lines.append(f"also: {', '.join(others)}")
-        return "\n".join(lines)
+            notes.append(f"also: {', '.join(others)}")
+        return (
+            f"{type(self).__name__}: {len(self)} row{'' if len(self) == 1 else 's'}",
+            cells,
+            notes,
+        )
+
+    def __repr__(self) -> str:
+        title, cells, notes = self._preview()
+        padded = [[cell.rjust(max(map(len, column))) for cell in column] for column in cells]
+        return "\n".join([title, *map("  ".join, zip(*padded, strict=True)), *notes])
+
+    def _repr_html_(self) -> str:
+        title, cells, notes = self._preview()
+        names, *rows = zip(*cells, strict=True)
+        head = "".join(f"<th>{it}</th>" for it in names)
+        body = "".join(
+            f"<tr>{''.join(f'<td>{html.escape(it)}</td>' for it in row)}</tr>" for row in rows
+        )
+        # Without these classes, a notebook would typeset the text between two dollar signs.
+        return (
+            f'<div class="tex2jax_ignore mathjax_ignore"><b>{html.escape(title)}</b><table>'
+            f"<thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
+            f"<small>{'<br>'.join(notes)}</small></div>"
+        )
 
 
 def _cell(value: object) -> str:

@@ -28,6 +28,7 @@ from limen._world.agents import Agents
 from limen._world.columns import with_defaults
 from limen._world.entities import Entities
 from limen._world.environment import Environment
+from limen._world.foreign_columns import plain_column
 from limen._world.scene import Scene, Scenes, placements
 from limen._world.sounds import Sounds
 from limen._world.supplied import Exposures, Losses, Percepts
@@ -42,18 +43,12 @@ _PERCEPT_FIELDS: dict[type, str] = {
 }
 # None is refused for these arguments, in each call that has them.
 _REQUIRED = ("agents", "origins", "points", "targets", "time")
+# These arguments are columns, which may come from pandas or Arrow.
+_COLUMNS = {"origins", "points", "targets", "keep", "drop", "forget", "explain_agents"}
 
 
 class Engine:
     """Answers calls in this process. It keeps no state but a cache of scenes.
-
-    `see`, `hear`, `localize` and `perceive` share these arguments:
-
-    - `scene`: a `Scene`, a `PlacedScene`, or a list of them. Default: open space.
-    - `environment`: light, air, background noise, boxes and volumes.
-    - `seed`: decides each pair's luck, which stays the same from call to call.
-    - `predictable`: makes thresholds sharp, and leaves nothing to luck.
-    - `explain`: gives a row for every pair, perceived or not, with its reason.
 
     Args:
         frame: The axes and unit of all lengths: "ros", "unreal", "unity" or "godot".
@@ -97,6 +92,8 @@ class Engine:
         """A method's own arguments as the fields of a request."""
         require(arguments, *_REQUIRED)
         request = {**arguments, "frame": self._frame}
+        for name in request.keys() & _COLUMNS:
+            request[name] = plain_column(request[name])
         if "scene" in request:
             request["scenes"] = placements(request.pop("scene"))
         request.pop("self", None)
@@ -117,7 +114,18 @@ class Engine:
         explain: bool = False,
         exposures: Exposures | None = None,
     ) -> Sightings:
-        """What each agent sees. `exposures` replaces Limen's own rays for some pairs."""
+        """What each agent sees.
+
+        Args:
+            agents: Who looks. Their eyes point along `gaze`, or else `forward`.
+            entities: What there is to see.
+            scene: The level: a `Scene`, a `PlacedScene`, or a list of them. Default: open space.
+            environment: Light, air, background noise, boxes and volumes. Default: a quiet day.
+            seed: Decides each pair's luck, which stays the same from call to call.
+            predictable: Makes thresholds sharp, and leaves nothing to luck.
+            explain: Gives a row for every pair, perceived or not, with its reason.
+            exposures: Replaces Limen's own rays for some pairs.
+        """
         return Sightings._of(self._call("see", locals())["sightings"])
 
     def hear(
@@ -132,7 +140,18 @@ class Engine:
         explain: bool = False,
         losses: Losses | None = None,
     ) -> Hearings:
-        """What each agent hears. `losses` replaces the walls between some pairs."""
+        """What each agent hears.
+
+        Args:
+            agents: Who listens.
+            sounds: What there is to hear. They all sound at once, and mask each other.
+            scene: The level: a `Scene`, a `PlacedScene`, or a list of them. Default: open space.
+            environment: Light, air, background noise, boxes and volumes. Default: a quiet day.
+            seed: Decides each pair's luck, which stays the same from call to call.
+            predictable: Makes thresholds sharp, and leaves nothing to luck.
+            explain: Gives a row for every pair, perceived or not, with its reason.
+            losses: Replaces the walls between some pairs.
+        """
         return Hearings._of(self._call("hear", locals())["hearings"])
 
     def localize(
@@ -147,7 +166,18 @@ class Engine:
         explain: bool = False,
         losses: Losses | None = None,
     ) -> Bearings:
-        """Where each agent judges each audible sound to be."""
+        """Where each agent judges each audible sound to be.
+
+        Args:
+            agents: Who listens. Bearings are measured from the way that their heads point.
+            sounds: What there is to hear, as in `hear`.
+            scene: The level: a `Scene`, a `PlacedScene`, or a list of them. Default: open space.
+            environment: Light, air, background noise, boxes and volumes. Default: a quiet day.
+            seed: Decides each pair's luck, and the error of its bearing and distance.
+            predictable: Makes thresholds sharp, and leaves nothing to luck.
+            explain: Gives a row for every pair, perceived or not, with its reason.
+            losses: Replaces the walls between some pairs.
+        """
         return Bearings._of(self._call("localize", locals())["bearings"])
 
     def localize_audio(
@@ -172,7 +202,15 @@ class Engine:
         *,
         world: int = 0,
     ) -> Bools:
-        """True for each segment that no opaque triangle, and no opaque box of `world`, blocks."""
+        """True for each segment that no opaque triangle, and no opaque box of `world`, blocks.
+
+        Args:
+            origins: Where the segments start: a point for each, or one for all.
+            targets: Where they end: a point for each, or one for all.
+            scene: The level: a `Scene`, a `PlacedScene`, or a list of them. Default: open space.
+            environment: Only its boxes count.
+            world: The world whose boxes count.
+        """
         clear: Bools = self._call("line_of_sight", locals())["clear"]
         return clear
 
@@ -187,6 +225,12 @@ class Engine:
         """The lux at each point, on a surface that faces each light.
 
         The level, and the boxes and volumes of `world`, cast shadows. Every light is on.
+
+        Args:
+            points: One point, or many.
+            scene: The level: a `Scene`, a `PlacedScene`, or a list of them. Default: open space.
+            environment: The lights, the sun and the sky, with boxes and volumes.
+            world: The world whose lights, boxes and volumes count.
         """
         illuminance: Floats = self._call("light_at", locals())["illuminance"]
         return illuminance
@@ -203,6 +247,12 @@ class Engine:
 
         Glass and the boxes of `world` count, and air does not. A point that is less than 1 cm
         under a surface finds that surface. One with nothing below it gives a row of NaN.
+
+        Args:
+            points: One point, or many.
+            scene: The level: a `Scene`, a `PlacedScene`, or a list of them. Default: open space.
+            environment: Only its boxes count.
+            world: The world whose boxes count.
         """
         reply = self._call("ground_at", locals())
         return np.where(reply["found"][:, None], reply["points"], np.nan)
@@ -276,7 +326,7 @@ class Engine:
             learn: False classifies without changing anything; a novel sample then gets -1.
         """
         try:
-            samples: NDArray[Any] = np.ma.asarray(features)
+            samples: NDArray[Any] = np.ma.asarray(plain_column(features))
         except ValueError as error:
             raise InvalidInput("features: every row must have the same length") from error
         if samples.ndim not in (1, 2) or (samples.size == 0 and len(samples) > 0):
@@ -286,7 +336,7 @@ class Engine:
         request = {
             "features": samples.reshape(-1),
             "width": samples.shape[-1],
-            "agent": with_defaults(agent, lambda _: 0),
+            "agent": with_defaults(plain_column(agent), lambda _: 0),
             "state": state,
         }
         request |= {
@@ -372,14 +422,20 @@ class Engine:
             time: In seconds; it never runs backwards.
             state: From the last tick. `session` carries it for you, and is faster.
             tasks: Behaviours, filters and goals. Agents without one are idle.
-            explain_agents: With `explain`, only agents with these ids get reasons. Default: all.
+            scene: The level: a `Scene`, a `PlacedScene`, or a list of them. Default: open space.
+            environment: Light, air, background noise, boxes and volumes. Default: a quiet day.
+            seed: Decides each pair's luck, which stays the same from call to call.
+            predictable: Makes thresholds sharp, and leaves nothing to luck.
+            explain: Gives a row for every pair, perceived or not, with its reason.
+            explain_agents: With `explain`, the ids of the agents that get reasons. Default: all.
             events_only: Leaves every table but `events` empty.
             with_motion: With `events_only`, keeps `gaze` and `steering` too.
             with_meters: With `events_only`, keeps `suspicion` and `awareness` too.
-            capacity: As in `remember`.
-            retention: As in `remember`.
-            exposures: As in `see`.
-            losses: As in `hear`.
+            capacity: Records in each agent's memory. Default: as last set, at first 32.
+            retention: The seconds for which an ordinary record lasts. Default: as last set, at
+                first 30.
+            exposures: Replaces Limen's own rays for some pairs.
+            losses: Replaces the walls between some pairs.
         """
         return Tick(self._backend.call("perceive", tick_request(self._request(locals()))))
 
@@ -415,7 +471,19 @@ class Engine:
         seed: int = 0,
         predictable: bool = False,
     ) -> Headings:
-        """Which way each agent with a task goes to reach its goal: `perceive`'s steering alone."""
+        """Which way each agent with a task goes to reach its goal: `perceive`'s steering alone.
+
+        Args:
+            agents: Who walks.
+            entities: What may be in the way, besides the level.
+            tasks: Each agent's `goal`, and how it walks there.
+            time: In seconds; it never runs backwards.
+            state: From an earlier result, with what was learnt from collisions.
+            scene: The level: a `Scene`, a `PlacedScene`, or a list of them. Default: open space.
+            environment: Light, air, background noise, boxes and volumes. Default: a quiet day.
+            seed: Decides each pair's luck, which stays the same from call to call.
+            predictable: Makes thresholds sharp, and leaves nothing to luck.
+        """
         require(locals(), "tasks")
         reply = self._call("steer", locals())
         return Headings._of(
@@ -452,7 +520,11 @@ class Engine:
         return bytes(self._backend.call("edit_state", request)["state"])
 
     def load_scene(self, scene: Scene) -> str:
-        """Builds `scene` now, so that no later call has to, and gives its digest."""
+        """Builds `scene` now, so that no later call has to, and gives its digest.
+
+        Args:
+            scene: One `Scene`. An engine from `connect` uploads it.
+        """
         require(locals(), "scene")
         return str(
             self._backend.call("load_scene", {"frame": self._frame, "scene": scene})["digest"]
@@ -463,6 +535,9 @@ class Engine:
 
         Give the whole level, placed as those calls will place it. Only what is new is worked on.
         Other threads may go on calling the engine meanwhile.
+
+        Args:
+            scene: A `Scene`, a `PlacedScene`, or a list of them.
         """
         require(locals(), "scene")
         return Preparation(**self._call("prepare", locals()))

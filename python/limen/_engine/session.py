@@ -59,7 +59,16 @@ class Session:
         time: float,
         **options: Any,
     ) -> Tick:
-        """`Engine.perceive`, without `state` in or out."""
+        """`Engine.perceive`, without `state` in or out.
+
+        Args:
+            agents: With ids. `forward` is where the body faces.
+            entities: With ids.
+            sounds: With ids: steady ones while they last, and each finite one at least once.
+            time: In seconds; it never runs backwards.
+            options: Other arguments of `Engine.perceive`, such as `tasks`. They replace the
+                session's defaults for this tick.
+        """
         self._check(options)
         world = {"agents": agents, "entities": entities, "sounds": sounds, "time": time}
         request = tick_request(self._engine._request(self._defaults | options | world))

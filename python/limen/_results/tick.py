@@ -181,3 +181,11 @@ class Tick:
     def __repr__(self) -> str:
         tables = (f"{len(it)} {name}" for name, it in vars(self).items() if isinstance(it, Table))
         return f"Tick({', '.join(tables)})"
+
+    def _repr_html_(self) -> str:
+        return "<b>Tick</b>" + "".join(
+            f"<details{' open' * (name == 'events')}><summary>{name}: {len(it)}</summary>"
+            f"{it._repr_html_()}</details>"
+            for name, it in vars(self).items()
+            if isinstance(it, Table) and len(it)
+        )

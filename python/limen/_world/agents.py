@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from limen._base.arrays import Floats, Ints
 from limen._base.table import Readers
 from limen._world.columns import Audiogram, Text, audiograms, names_or_none, read_audiogram
-from limen._world.input_table import Column, Input
+from limen._world.input_table import Column, Input, Writers
 
 
 class Agents(Input):
@@ -62,6 +62,10 @@ class Agents(Input):
     _kind = "Agent"
     _name = "agents"
     _readers: ClassVar[Readers] = {"audiogram": read_audiogram}
+    _writers: ClassVar[Writers] = {
+        "audiogram": audiograms,
+        **dict.fromkeys(("standard_audiogram", "protector", "deaf_ear"), names_or_none),
+    }
     id: Ints
     position: Floats
 
@@ -103,10 +107,4 @@ class Agents(Input):
         range_error: Column = None,
         localization_error: Column = None,
     ) -> None:
-        self._set(
-            locals(),
-            standard_audiogram=names_or_none(standard_audiogram),
-            audiogram=audiograms(audiogram),
-            protector=names_or_none(protector),
-            deaf_ear=names_or_none(deaf_ear),
-        )
+        self._set(locals())

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from typing import ClassVar
 
 from numpy.typing import ArrayLike
 
 from limen._base.arrays import Floats, Ints
 from limen._world.columns import Attributes, Parts, Text, attribute_rows, part_rows
-from limen._world.input_table import Column, Input
+from limen._world.input_table import Column, Input, Writers
 
 
 class Entities(Input):
@@ -44,6 +45,7 @@ class Entities(Input):
     _kind = "Entity"
     _name = "entities"
     _shown = ("id", "kind", "position")
+    _writers: ClassVar[Writers] = {"attributes": attribute_rows, "parts": part_rows}
     id: Ints
     position: Floats
 
@@ -71,4 +73,4 @@ class Entities(Input):
         background: Column = None,
         clutter: Column = None,
     ) -> None:
-        self._set(locals(), attributes=attribute_rows(attributes), parts=part_rows(parts))
+        self._set(locals())

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import partial
 from typing import ClassVar
 
 from numpy.typing import ArrayLike
 
 from limen._base.table import Readers
 from limen._world.columns import Text, each
-from limen._world.input_table import Column, Input
+from limen._world.input_table import Column, Input, Writers
 from limen._world.materials import MaterialLike, material_fields, read_material
 
 
@@ -34,6 +35,7 @@ class Boxes(Input):
     _shown = ("id", "center", "size")
     _required = ("center",)
     _readers: ClassVar[Readers] = {"material": read_material}
+    _writers: ClassVar[Writers] = {"material": partial(each, material_fields)}
 
     def __init__(
         self,
@@ -48,7 +50,7 @@ class Boxes(Input):
         entity: Column = None,
         cabin: Column = None,
     ) -> None:
-        self._set(locals(), material=each(material_fields, material))
+        self._set(locals())
 
 
 class Volumes(Input):

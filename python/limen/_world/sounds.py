@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import partial
 from typing import ClassVar
 
 from numpy.typing import ArrayLike
@@ -10,7 +11,7 @@ from numpy.typing import ArrayLike
 from limen._base.arrays import Floats, Ints
 from limen._base.table import Readers
 from limen._world.columns import Text, each
-from limen._world.input_table import Column, Input
+from limen._world.input_table import Column, Input, Writers
 from limen._world.spectrum import SpectrumLike, read_spectrum, spectrum_fields
 
 
@@ -43,6 +44,7 @@ class Sounds(Input):
     _shown = ("id", "kind", "position", "start")
     _required = ("position", "spectrum")
     _readers: ClassVar[Readers] = {"spectrum": read_spectrum}
+    _writers: ClassVar[Writers] = {"spectrum": partial(each, spectrum_fields)}
     id: Ints
     position: Floats
 
@@ -65,4 +67,4 @@ class Sounds(Input):
         steady: Column = None,
         default_duration: Column = None,
     ) -> None:
-        self._set(locals(), spectrum=each(spectrum_fields, spectrum))
+        self._set(locals())

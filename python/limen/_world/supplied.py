@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from typing import ClassVar
 
 from numpy.typing import ArrayLike
 
 from limen._world.columns import Attributes, Text, attribute_rows
-from limen._world.input_table import Column, Input
+from limen._world.input_table import Column, Input, Writers
 
 
 class Exposures(Input):
@@ -66,6 +67,7 @@ class Percepts(Input):
     _kind = "Percept"
     _name = "percepts"
     _shown = _required = ("agent", "subject", "position")
+    _writers: ClassVar[Writers] = {"attributes": attribute_rows}
 
     def __init__(
         self,
@@ -84,4 +86,4 @@ class Percepts(Input):
         velocity: Column = None,
         uncertainty: Column = None,
     ) -> None:
-        self._set(locals(), attributes=attribute_rows(attributes))
+        self._set(locals())

@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any, ClassVar
 
 from numpy.typing import ArrayLike
 
 from limen._base.table import Readers
 from limen._world.columns import Text, lists
-from limen._world.input_table import Column, Input
+from limen._world.input_table import Column, Input, Writers
+
+
+def _group_fields(groups: Any) -> object:
+    rows: Any = lists(groups, depth=2)
+    return rows and [[{"members": it} for it in row] for row in rows]
 
 
 class Tasks(Input):
@@ -68,6 +74,12 @@ class Tasks(Input):
     _shown = ("agent", "behaviour", "goal")
     _required = ("agent",)
     _readers: ClassVar[Readers] = {"groups": lambda row: [it["members"].tolist() for it in row]}
+    _writers: ClassVar[Writers] = {
+        **dict.fromkeys(("subjects", "criticality", "expect", "ignore_kind", "ignore_team"), lists),
+        **dict.fromkeys(("want_family", "want_kind", "want_team"), lists),
+        **dict.fromkeys(("places", "notice_curve"), partial(lists, depth=2)),
+        "groups": _group_fields,
+    }
 
     def __init__(
         self,
@@ -110,21 +122,4 @@ class Tasks(Input):
         expect: Column = None,
         share_by: Text | None = None,
     ) -> None:
-        self._set(
-            locals(),
-            subjects=lists(subjects),
-            places=lists(places, depth=2),
-            criticality=lists(criticality),
-            want_family=lists(want_family),
-            want_kind=lists(want_kind),
-            want_team=lists(want_team),
-            ignore_kind=lists(ignore_kind),
-            ignore_team=lists(ignore_team),
-            notice_curve=lists(notice_curve, depth=2),
-            expect=lists(expect),
-            groups=_group_fields(lists(groups, depth=2)),
-        )
-
-
-def _group_fields(rows: Any) -> object:
-    return rows and [[{"members": it} for it in row] for row in rows]
+        self._set(locals())
