@@ -1,29 +1,11 @@
-"""Builds and runs Godot 4 projects that hold the add-on."""
+"""Builds Godot 4 projects that hold the add-on."""
 
-import os
 import shutil
-import subprocess
 
+from tests.clients.programs import run
 from tests.support import ROOT, program
 
 CLIENT = ROOT / "clients/godot"
-PATIENCE_S = 120
-
-
-def run(*command, home, **variables):
-    """Its output. In a session of its own, since a Godot that crashes ends its whole group."""
-    ended = subprocess.run(
-        command,
-        env={"PATH": os.environ["PATH"], "HOME": home} | variables,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-        timeout=PATIENCE_S,
-        start_new_session=True,
-    )
-    assert ended.returncode == 0, ended.stdout
-    assert "ERROR" not in ended.stdout, ended.stdout
-    return ended.stdout
 
 
 def assemble(folder, library, *more):

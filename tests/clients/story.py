@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 
 import limen
+from limen import _native
 from limen._world.blocks import block_mesh
 from tests.support import in_frame, unit
 
@@ -69,3 +70,17 @@ def assert_told(output, address, frame):
 
 def numbers(rows):
     return np.array([row[2:] for row in rows], float)
+
+
+def assert_metered(halfway, drained, why):
+    """The thief stood for 1 s where the curve says 2 s, and then for 1 s behind the wall."""
+    assert halfway == pytest.approx(0.5, abs=0.08)
+    assert 0.1 < drained < halfway - 0.1
+    assert "the level is in the way" in why
+
+
+def recorded_ticks(path):
+    reader = _native.Replay(path)
+    ticks = list(iter(lambda: reader.next(-np.inf, np.inf, []), None))
+    assert reader.problem is None
+    return len(ticks)

@@ -17,18 +17,12 @@ from pathlib import Path
 
 import pytest
 
+from tests.clients.programs import DOTNET
 from tests.service.harness import PATIENCE_S, SCHEMA, Server, needs_linux, running, schema
 from tests.support import ROOT, program
 
 HERE = Path(__file__).parent
 TOKEN = "the-games-token"
-DOTNET = {
-    "DOTNET_CLI_TELEMETRY_OPTOUT": "1",
-    "DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE": "1",
-    "DOTNET_GENERATE_ASPNET_CERTIFICATE": "false",
-    "DOTNET_NOLOGO": "1",
-    "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": "1",
-}
 
 
 def build(*command):
@@ -42,7 +36,7 @@ def unity(tmp_path_factory):
     dotnet, folder = program("dotnet"), tmp_path_factory.mktemp("csharp")
     places = "--artifacts-path", folder, "--output", folder / "out"
     build(dotnet, "build", HERE / "csharp", "--disable-build-servers", *places)
-    return [dotnet, folder / "out/Story.dll"]
+    return [dotnet, folder / "out/Outage.dll"]
 
 
 @pytest.fixture(scope="module")

@@ -1,6 +1,5 @@
 """Godot 4 runs the add-on and its game, headless. The scripts in godot/ give what is judged."""
 
-import json
 import re
 import shutil
 from pathlib import Path
@@ -8,7 +7,8 @@ from pathlib import Path
 import pytest
 
 from tests.clients import story
-from tests.clients.godot_project import assemble, export, run
+from tests.clients.godot_project import assemble, export
+from tests.clients.programs import results, run
 from tests.support import c_library, program
 
 CHECKS = Path(__file__).parent / "godot"
@@ -29,11 +29,6 @@ def check(game, name, url=""):
     project = game.parents[1] / "project"
     options = "--headless", "--fixed-fps", "16", "--path", project, "godot/check.tscn"
     return run(program("godot"), *options, home=project.parent, CHECK=name, URL=url)
-
-
-def results(output):
-    found = [json.loads(it) for it in re.findall("^result (.*)", output, re.MULTILINE)]
-    return {name: value for it in found for name, value in it.items()}
 
 
 def test_the_story_has_the_servers_events(game, url, address):
@@ -69,6 +64,7 @@ def nodes(game, url):
         "copied_ids": 2,
         "a_handler_frees_its_subject": ["noticed 2", "lost 2"],
         "saving": [["lost 2"], ["lost 2"], []],
+        "suspicion": [["missed", "suspected", "calmed"], [0, 0, -10]],
         "forgetting": ["failed", "noticed 2"],
         # A spot of 60 cd from 2 m, inside its cone and outside. Then the sun, and then its shadow.
         "light": pytest.approx([15.5, 0.5, 100.5, 0.5], rel=0.01),
@@ -88,10 +84,18 @@ def test_the_head_turns_as_the_reply_says_whatever_its_parent_does(nodes):
 
 
 def test_the_meter_follows_the_curve_and_drains_behind_a_wall(nodes):
-    halfway, drained, why = nodes["meter_and_why"]
-    assert halfway == pytest.approx(0.5, abs=0.08)
-    assert 0.1 < drained < halfway - 0.1
-    assert "the level is in the way" in why
+    story.assert_metered(*nodes["meter_and_why"])
+
+
+def test_a_recording_goes_on_through_a_restore(game):
+    check(game, "recording")
+    [path] = (game.parents[1] / "runs").iterdir()
+    assert story.recorded_ticks(path) == 24
+
+
+def test_a_script_for_the_first_release_still_works(game, address):
+    told = results(check(game, "released", address))["released"]
+    assert told == [["NOTICED", "LOST"], ["LOST"], 2 * 36 * 3]
 
 
 def play(game, plan, *more):

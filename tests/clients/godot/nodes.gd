@@ -132,6 +132,21 @@ func check_meter_and_why():
 	return meter + [guard.awareness_of(thief), await world.why(guard, thief)]
 
 
+func check_suspicion():
+	var idol := add_thief()
+	guard.expect = [idol]
+	guard.suspicious = true
+	guard.task = {"calm_time": 4}
+	var raised := {}
+	guard.missed.connect(func(place): raised["missed"] = place)
+	guard.suspected.connect(func(place): raised["suspected"] = place)
+	guard.calmed.connect(func(): raised["calmed"] = null)
+	await after(2)
+	idol.free()
+	await after(8)
+	return [raised.keys(), [raised.missed.x, raised.missed.y, raised.missed.z]]
+
+
 func check_overlay():
 	add_thief()
 	var overlay = add(LimenOverlay.new(), {"visible": false})

@@ -4,11 +4,13 @@ extends Node3D
 var world: LimenWorld
 var guard: LimenAgent
 var events := []
+var record_dir := ""
 
 
 func _ready():
 	var url := OS.get_environment("URL")
-	world = add(LimenWorld.new(), {"url": url, "predictable": true, "lockstep": true})
+	var fields := {"url": url, "predictable": true, "lockstep": true, "record_dir": record_dir}
+	world = add(LimenWorld.new(), fields)
 	world.loop.failed.connect(func(_code, message): events.append("failed: " + message))
 	guard = add(LimenAgent.new(), {"id": 1, "refresh": 0, "position": Vector3(0, 1.625, 0)})
 	guard.perceived.connect(_on_perceived)

@@ -82,7 +82,14 @@ static func xyz(vector):
 
 ## A SceneSource of all that is visible at or under a node, where it stands now.
 static func scene_of(root, material = "concrete"):
-	return Triangles.new().scene_of(root, material)
+	var scene := Triangles.new().scene_of(root, material)
+	# Scripts join and change these as plain arrays.
+	scene.vertices = Array(scene.vertices)
+	scene.triangles = Array(scene.triangles)
+	if scene.materials.size() == 1 and scene.materials[0].name == material:
+		scene.erase("materials")
+		scene.erase("triangle_materials")
+	return scene
 
 
 ## Adds or replaces a part of the level: a SceneSource, and the other fields of a PlacedScene.

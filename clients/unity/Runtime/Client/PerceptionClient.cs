@@ -8,7 +8,7 @@ using System.Threading.Tasks;
 
 namespace Limen.V1
 {
-    /// <summary>The gRPC codes that a Limen server gives.</summary>
+    /// <summary>The gRPC codes that Limen gives.</summary>
     public enum StatusCode
     {
         Ok = 0, Unknown = 2, InvalidArgument = 3, DeadlineExceeded = 4, NotFound = 5, ResourceExhausted = 8,
@@ -28,8 +28,8 @@ namespace Limen.V1
         internal LimenException(StatusCode code, string message, Exception cause = null) : base(message, cause) => Code = code;
     }
 
-    /// <summary>Each call of the service, over gRPC-Web. Leave a request unchanged until its task ends.</summary>
-    public partial class PerceptionClient
+    /// <summary>Each call of the service, in process or over gRPC-Web. Leave a request unchanged until its task ends.</summary>
+    public partial class PerceptionClient : IDisposable
     {
         const byte TrailersFlag = 0x80;
 
@@ -45,8 +45,23 @@ namespace Limen.V1
             if (!string.IsNullOrWhiteSpace(token)) headers["authorization"] = $"Bearer {token.Trim()}";
         }
 
+        PerceptionClient(Func<Native> open) => Engine = new Lazy<Native>(open);
+
+        /// <summary>Null for a server.</summary>
+        internal Lazy<Native> Engine { get; }
+
+        /// <summary>For the C library, with no server. The folder, if there is one, keeps surveys of levels between runs.</summary>
+        public static PerceptionClient InProcess(int threads = 1, string cacheFolder = null) => new PerceptionClient(() => Native.Engine(threads, cacheFolder));
+
+        /// <summary>In process, frees the engine once its calls and loops have ended.</summary>
+        public void Dispose()
+        {
+            if (Engine?.IsValueCreated == true) Engine.Value.Dispose();
+        }
+
         internal async Task<T> Call<T>(string method, IMessage request) where T : IMessage, new()
         {
+            if (Engine != null) return await InBackground(() => Engine.Value.Call<T>(method, request));
             byte[] body = await InBackground(() => WireWriter.Frame(request));
             try
             {

@@ -34,6 +34,13 @@ namespace Limen.V1
             return writer.bytes.AsSpan(0, writer.length).ToArray();
         }
 
+        public static byte[] Encode(IMessage message)
+        {
+            var writer = new WireWriter();
+            message.Write(writer);
+            return writer.bytes.AsSpan(0, writer.length).ToArray();
+        }
+
         Span<byte> Append(int count)
         {
             if (length + count > bytes.Length) Array.Resize(ref bytes, Math.Max(length + count, 2 * bytes.Length));
@@ -41,8 +48,8 @@ namespace Limen.V1
             return bytes.AsSpan(length - count, count);
         }
 
-        /// <summary>The fields of a message that Frame has already encoded.</summary>
-        public void Fields(byte[] frame) => frame.AsSpan(FrameHeaderBytes).CopyTo(Append(frame.Length - FrameHeaderBytes));
+        /// <summary>The fields of a message that Encode has already encoded.</summary>
+        public void Fields(byte[] encoded) => encoded.CopyTo(Append(encoded.Length));
 
         public void UInt64(ulong value)
         {
@@ -131,7 +138,9 @@ namespace Limen.V1
 
         public static T Read<T>(ArraySegment<byte> data) where T : IMessage, new() => new WireReader(data).Fields<T>();
 
-        int Within(ulong count) => count <= (ulong)(end - at) ? (int)count : throw new InvalidDataException("the reply is cut short");
+        public static T Copy<T>(T message) where T : IMessage, new() => Read<T>(WireWriter.Encode(message));
+
+        int Within(ulong count) => count <= (ulong)(end - at) ? (int)count : throw new InvalidDataException("the data is cut short");
 
         ReadOnlySpan<byte> Take(ulong count)
         {
@@ -200,7 +209,7 @@ namespace Limen.V1
                 case WireType.Fixed64: Take(8); break;
                 case WireType.Delimited: Take(UInt64()); break;
                 case WireType.Fixed32: Take(4); break;
-                default: throw new InvalidDataException("the reply is not protobuf");
+                default: throw new InvalidDataException("the data is not protobuf");
             }
         }
     }

@@ -1,57 +1,96 @@
 using System;
 using System.Collections.Generic;
+using System.Linq;
 using Limen.V1;
 using UnityEngine;
 
 namespace Limen
 {
-    /// <summary>The meshes at and under this object block sight and sound while it is enabled. They must not move.</summary>
+    /// <summary>The colliders, terrain and meshes at and under this object block sight and sound while it is enabled. They must not move.</summary>
     [DisallowMultipleComponent]
     public sealed class LimenCell : MonoBehaviour
     {
         [Tooltip("Such as concrete, brick, wood or glass. A LimenCell further down has its own.")]
         public string Material = "concrete";
+        [Tooltip("Objects on other layers block nothing. Use it to leave out invisible walls.")]
+        public LayerMask Layers = ~0;
+        [Tooltip("A terrain's heights are thinned out to at most this many metres apart.")]
+        public float TerrainSpacing = 1;
 
-        readonly string key = Guid.NewGuid().ToString();
-        LimenWorld world;
+        /// <summary>By a key that is new each time a cell is enabled, so that it is then exported again.</summary>
+        internal static readonly Dictionary<string, LimenCell> Enabled = new Dictionary<string, LimenCell>();
+        static long lastKey;
+
+        [SerializeField, HideInInspector] internal List<BakedMesh> Baked = new List<BakedMesh>();
+        [NonSerialized] string key;
+        [NonSerialized] SceneSource drawn;
+        [NonSerialized] DateTime redrawAt;
 
         /// <summary>The cell's triangles, where they stand now.</summary>
-        public SceneSource Export()
+        public SceneSource Export() => Export(part => Debug.LogError(
+            $"Limen: the mesh of {part.name} cannot be read, and blocks nothing. Choose Bake in the menu of its LimenCell, or turn on Read/Write", part));
+
+        /// <summary>The colliders, terrains and mesh filters that stand for the cell.</summary>
+        internal IEnumerable<Component> Parts(bool withInactive)
         {
-            var scene = new SceneSource { Material = new MaterialSpec { Name = Material } };
-            var vertices = new List<Vector3>();
-            foreach (var filter in GetComponentsInChildren<MeshFilter>())
+            // The meshes of a group with a collider, and its coarser meshes, would be second walls.
+            var passedOver = new HashSet<Renderer>();
+            foreach (var group in GetComponentsInChildren<LODGroup>(withInactive))
             {
-                // A collider is coarser, and static batching leaves it alone.
-                var mesh = filter.TryGetComponent(out MeshCollider collider) ? collider.sharedMesh : filter.sharedMesh;
-                if (mesh == null || filter.GetComponentInParent<LimenCell>() != this) continue;
-                if (!mesh.isReadable)
-                {
-                    Debug.LogError($"Limen: {mesh.name} blocks nothing; turn on Read/Write, or give it a readable MeshCollider", filter);
-                    continue;
-                }
-                uint first = (uint)(scene.Vertices.Count / 3);
-                var placement = filter.transform.localToWorldMatrix;
-                mesh.GetVertices(vertices);
-                foreach (var vertex in vertices)
-                {
-                    var point = placement.MultiplyPoint3x4(vertex);
-                    for (int axis = 0; axis < 3; axis++) scene.Vertices.Add(point[axis]);
-                }
-                foreach (int index in mesh.triangles) scene.Triangles.Add(first + (uint)index);
+                var details = group.GetLODs().Select(it => it.renderers.Where(renderer => renderer != null)).ToArray();
+                bool hasCollider = group.GetComponentsInChildren<Collider>().Any(IsSolid);
+                passedOver.UnionWith(details.SelectMany(it => it).Except(details.Take(hasCollider ? 0 : 1).SelectMany(it => it)));
             }
-            return scene;
+            bool IsDrawn(MeshFilter filter) => filter.TryGetComponent(out MeshRenderer renderer) && renderer.enabled && !passedOver.Contains(renderer);
+            return GetComponentsInChildren<Collider>(withInactive).Where(IsSolid)
+                .Concat<Component>(GetComponentsInChildren<Terrain>(withInactive).Where(it => it.enabled && it.terrainData != null))
+                .Concat(GetComponentsInChildren<MeshFilter>(withInactive).Where(it => IsDrawn(it) && !it.GetComponents<Collider>().Any(IsSolid)))
+                .Where(it => (Layers.value >> it.gameObject.layer & 1) != 0 && IsOwn(it.transform));
         }
 
-        void OnEnable()
+        static bool IsSolid(Collider collider) =>
+            collider.enabled && !collider.isTrigger && collider is BoxCollider or SphereCollider or CapsuleCollider or MeshCollider;
+
+        /// <summary>It is not, if it moves or is another cell's.</summary>
+        bool IsOwn(Transform part)
         {
-            world = LimenWorld.For(this);
-            if (world != null) world.Loop.SetCell(key, new PlacedScene { Scene = Export() });
+            for (; part != transform; part = part.parent)
+            {
+                bool isBody = part.TryGetComponent(out LimenPerceivable body) && !body.Settings.InScene;
+                bool moves = part.TryGetComponent(out Rigidbody _) || part.TryGetComponent(out CharacterController _) || part.TryGetComponent(out LimenBox _);
+                if (isBody || moves || part.TryGetComponent(out LimenCell _)) return false;
+            }
+            return true;
         }
 
-        void OnDisable()
+        SceneSource Export(Action<Component> onUnreadable)
         {
-            if (world != null) world.Loop.RemoveCell(key);
+            var triangles = new Triangles(Material);
+            var baked = new Dictionary<Component, BakedMesh>();
+            foreach (var mesh in Baked) foreach (var owner in mesh.Owners.Where(it => it != null)) baked[owner] = mesh;
+            foreach (var part in Parts(withInactive: false))
+            {
+                var mesh = BakedMesh.MeshOf(part);
+                var placement = part.transform.localToWorldMatrix;
+                if (part is Terrain terrain) triangles.AddTerrain(terrain, TerrainSpacing);
+                else if (part is Collider primitive and not MeshCollider) triangles.AddPrimitive(primitive);
+                else if (mesh == null) continue;
+                else if (mesh.isReadable && !BakedMesh.IsBatched(part)) triangles.Add(mesh.vertices, mesh.triangles, placement);
+                else if (baked.TryGetValue(part, out var copy)) triangles.Add(copy.Vertices, copy.Triangles, placement);
+                else onUnreadable(part);
+            }
+            return triangles.Scene;
+        }
+
+        void OnEnable() => Enabled.Add(key = $"LimenCell {++lastKey:d10}", this);
+
+        void OnDisable() => Enabled.Remove(key ?? "");
+
+        // An export at each repaint would stall the editor.
+        void OnDrawGizmosSelected()
+        {
+            if (DateTime.UtcNow >= redrawAt) (drawn, redrawAt) = (Export(_ => { }), DateTime.UtcNow.AddSeconds(2));
+            LimenGizmos.DrawScene(drawn);
         }
     }
 }

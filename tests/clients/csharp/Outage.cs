@@ -6,7 +6,7 @@ using System.Reflection;
 using System.Threading;
 using Limen.V1;
 
-static class Story
+static class Outage
 {
     static void Main(string[] arguments)
     {
