@@ -107,8 +107,8 @@ def test_agents_times_and_tables_can_be_chosen(recording, replayed, out, show):
     replayed(recording)
     whole = read_log(out)
     flags = "--agents 1 --start 2.05 --until 2.5 --tables hearing memory --format parquet"
-    assert "run.limen: 2.1 to 2.5 s in 5 ticks" in replayed(recording, *flags.split()).out
-    assert {it.stem for it in out.glob("*.parquet")} == {"hearing", "memory"}
+    assert "run.limen: 2.10 to 2.50 s in 5 ticks" in replayed(recording, *flags.split()).out
+    assert {it.stem for it in out.glob("*.parquet")} == {"hearing", "memory", "names"}
     for name in ("hearing", "memory"):
         wanted = whole[name].query("agent == 'guard 101' and 2.05 < time <= 2.5")
         table = pd.read_parquet(out / f"{name}.parquet")
@@ -207,7 +207,7 @@ def test_a_game_that_goes_back_to_a_save_gets_a_part_for_each_time(
     game.play(session, ticks=range(11, 16))
     printed = replayed(tmp_path / "run.limen")
     assert printed.err == ""
-    assert "run.limen, part 3: 1.1 to 1.5 s in 5 ticks" in printed.out
+    assert "run.limen, part 3: 1.10 to 1.50 s in 5 ticks" in printed.out
     first, second = (read_log(it)["memory"].query("time > 1") for it in (out, out / "part-2"))
     pd.testing.assert_frame_equal(first.reset_index(drop=True), second)
     monkeypatch.setattr(replay, "_MOST_PARTS", 2)
@@ -244,3 +244,37 @@ def test_a_sound_that_is_steady_or_finite_as_the_core_takes_it(tmp_path, replaye
     heard = read_log(out)["hearing"]
     assert heard.time.tolist() == [0.1, 1, 2, 3.1, 3.6]
     assert heard.source_x.tolist() == [5] * 5
+
+
+def test_long_ids_become_letters_and_none_is_rounded(tmp_path, replayed, out, engine, show):
+    ids = 2**62 + np.arange(28)
+    crowd = limen.Entities([(10, n - 14, 0) for n in range(28)], id=ids, kind="man")
+    guard = limen.Agents([0, 0, 1.65], id=-(2**62) - 1)
+    engine.session(record=tmp_path / "a.limen").perceive(guard, crowd, time=0)
+    assert f"agent A (agent {guard.id[0]})" in replayed(tmp_path / "a.limen").out
+    names = read_log(out)["names"].set_index("name").id
+    assert names[["man A", "man Z", "man AB"]].tolist() == ids[[0, 25, 27]].tolist()
+    shown = show.saved(out)
+    shown["sight-more"].click()
+    shown.row("sight", "man AB").click()
+    assert shown.text("why").endswith(f"Its id is {ids[27]}.")
+
+
+def test_the_page_says_what_a_task_ignores_while_it_does(tmp_path, replayed, out, engine, show):
+    session = engine.session(record=tmp_path / "a.limen", predictable=True)
+    guard, cat = limen.Agents([0, 0, 1.65], id=1), limen.Entities([5, 0, 0], id=2, kind="cat")
+    purr = limen.Sounds([5, 3, 0], 60, id=3, kind="purr")
+    for tick in range(40):
+        tasks = limen.Tasks(1, ignore_kind=["cat", "purr"]) if tick < 20 else None
+        session.perceive(guard, cat, purr, time=tick / 10, tasks=tasks)
+    replayed(tmp_path / "a.limen")
+    shown = show.saved(out)
+    shown.seek(19)
+    assert shown.listed("sight") | shown.listed("hearing") == {
+        "cat 2": "ignored",
+        "purr 3": "ignored",
+    }
+    assert "agent 1's task ignores such things" in shown.why("cat 2")
+    assert "agent 1's task ignores such sounds" in shown.why("purr 3")
+    shown.seek(39)
+    assert "ignores" not in shown.why("cat 2") + shown.why("purr 3")

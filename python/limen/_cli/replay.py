@@ -98,7 +98,8 @@ def replay(
         title = file.name + (f", part {number}" if number > 1 else "")
         problems = [it for it in (_difference(part, recording), recording.problem) if it]
         trace = part.tracer.finish()
-        save(folder, title, trace, trace.log, [f"{it[0].upper()}{it[1:]}." for it in problems])
+        notes = [f"{it[0].upper()}{it[1:]}." for it in problems]
+        save(folder, title, trace, trace.log | {"names": trace.registry.table()}, notes)
         if with_rerun:
             to_rerun(title, trace, folder / RERUN)
         for problem in problems:

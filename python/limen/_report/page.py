@@ -30,7 +30,7 @@ _FEW_PLACINGS = 16
 _STEPS_PER_UNIT = 1000
 _WHOLE = {"frame", "agent", "thing", "emission", "subject", "sound", "teller", "cause", "emitter"}
 _WHOLE |= {"level", "reason", "noticed", "is_sound", "kind", "label", "attribute", "value"}
-_WHOLE |= {"blamed", "alert", "part", "is_glass"}
+_WHOLE |= {"blamed", "alert", "word", "part", "is_glass"}
 _MISSING = -(2**31)
 
 
@@ -62,9 +62,17 @@ def _run(title: str, trace: Trace, notes: list[str]) -> dict[str, Any]:
         "isThinned": timeline.stride > 1,
         "times": timeline.times_s.round(6).tolist(),
         "agents": trace.agents,
-        "things": [vars(it) | {"id": str(it.id), "world": str(it.world)} for it in registry.things],
+        "showsIds": trace.shows_ids,
+        # As text, since JavaScript's numbers would round them.
+        "things": [
+            vars(it) | {name: str(vars(it)[name]) for name in ("id", "world", "agent")}
+            for it in registry.things
+        ],
         "sounds": registry.sound_names[np.arange(len(registry.sound_names))].tolist(),
-        "soundWorlds": {it.sound: str(it.world) for it in registry.emissions if it.world},
+        "soundFacts": [
+            {"world": str(world), "id": str(id), "kind": kind}
+            for world, id, kind in registry.sounds
+        ],
         "reasons": [[it, REASON_WORDS.get(it, "")] for it in REASONS],
         "words": timeline.words,
         "parts": [

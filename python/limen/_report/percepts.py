@@ -82,6 +82,13 @@ class Percepts:
         """The row of `agents` that has each id."""
         return self._by_id[np.searchsorted(self._agents.id[self._by_id], ids)]
 
+    def chosen_numbers(self, ids: Ints) -> Ints:
+        """The number of the agent with each id, or `NO_ONE` if that is absent or not chosen."""
+        places = np.searchsorted(self._agents.id[self._by_id], ids)
+        rows = self._by_id.take(places, mode="clip")
+        is_chosen = (self._agents.id[rows] == ids) & self._is_chosen[rows]
+        return np.where(is_chosen, self._numbers[rows], NO_ONE)
+
     def _rows(self, table: limen.Table) -> Rows:
         rows = self.agent_rows(table["agent"])
         if not (is_chosen := self._is_chosen[rows]).all():

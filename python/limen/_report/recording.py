@@ -61,6 +61,7 @@ class Recording:
                 limen.Boxes._of(environment["boxes"]),
                 limen.Volumes._of(environment["volumes"]),
                 self._level(request["scenes"]),
+                limen.Tasks._of(request["tasks"]),
             )
             explained, milliseconds = reply and limen.Tick(reply), 1000 * tick["seconds"]
             yield RecordedTick(request["frame"], inputs, explained, tick["differs"], milliseconds)

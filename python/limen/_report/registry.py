@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from limen._base.arrays import Floats, Ints, Objects
 
@@ -18,6 +21,8 @@ _ID_SPACES = {"light": "entity"}
 _ALL_WORLDS = 0
 # Beyond this many rows, it pays to look up each different id only once.
 _FEW_ROWS = 200
+# Game engines make ids that no one could tell apart at a glance.
+_LONGEST_ID_SHOWN = 5
 
 
 @dataclass
@@ -34,6 +39,7 @@ class Thing:
     noun: str
     world: int
     id: int
+    kind: str = ""
     team: str = ""
     is_round: bool = False
     agent: int | None = None
@@ -89,15 +95,27 @@ class _Names:
         return self._names[numbers]
 
 
+def _letters(count: int) -> str:
+    """A, B, ... Z, AA, as a spreadsheet counts its columns."""
+    before, last = divmod(count - 1, 26)
+    return (_letters(before) if before else "") + chr(ord("A") + last)
+
+
 class Registry:
     """A thing's number is its index in `things`, and an emission's its index in `emissions`.
 
-    Without a `naming`, a name is a kind or a noun with an id, such as "thief 7".
+    Without a `naming`, a name is a kind or a noun with an id, such as "thief 7". Letters stand in
+    for long ids, as in "guard B".
+
+    Attributes:
+        sounds: The world, the id and the kind of each, by its number.
     """
 
     def __init__(self, naming: Naming | None) -> None:
         self.naming = naming
         self.things: list[Thing] = []
+        self.sounds: list[tuple[int, int, str]] = []
+        self._lettered: Counter[str] = Counter()
         self.emissions: list[Emission] = []
         self.thing_names, self.sound_names = _Names(), _Names()
         self._numbers: dict[str, dict[tuple[int, int], int]] = {
@@ -112,16 +130,37 @@ class Registry:
 
     def add(self, noun: str, world: int, id: int, kind: str = "") -> int:
         """Numbers and names a thing or a sound that is new."""
-        name = f"{kind or noun} {id}{f' in world {world}' if world else ''}"
-        name = self.naming(noun, id) if self.naming else name
+        name = self.naming(noun, id) if self.naming else self._name(kind or noun, world, id)
         if noun == "sound":
             number = len(self.sound_names)
             self.sound_names.add(name)
+            self.sounds.append((world, id, kind))
         else:
             number = len(self.things)
-            self.things.append(Thing(self.thing_names.add(name), noun, world, id))
+            self.things.append(Thing(self.thing_names.add(name), noun, world, id, kind))
         self.link(noun, world, id, number)
         return number
+
+    def _name(self, word: str, world: int, id: int) -> str:
+        tag = str(id)
+        if len(tag) > _LONGEST_ID_SHOWN:
+            self._lettered[word] += 1
+            tag = _letters(self._lettered[word])
+        return f"{word} {tag}{f' in world {world}' if world else ''}"
+
+    def table(self) -> dict[str, NDArray[Any]]:
+        """What each name stands for. An agent has its own id, and a second row for its body's."""
+        rows = [
+            (it.name, "agent", it.world, it.agent) for it in self.things if it.agent is not None
+        ]
+        for number, it in enumerate(self.things):
+            if it.agent is None or it.body == number:
+                rows.append((it.name, "entity" if it.body == number else it.noun, it.world, it.id))
+        names = self.sound_names[np.arange(len(self.sounds))]
+        rows += [(name, "sound", *it[:2]) for name, it in zip(names, self.sounds, strict=True)]
+        types = {"name": object, "type": object, "world": np.int64, "id": np.int64}
+        columns = zip(types.items(), zip(*rows, strict=True), strict=True)
+        return {name: np.array(cells, dtype) for (name, dtype), cells in columns}
 
     def link(self, noun: str, world: int, id: int, number: int) -> None:
         """Makes an id stand for the thing with this number."""

@@ -24,7 +24,7 @@ _VERBS = ("", "detected", "recognised", "understood")
 def summarize(title: str, trace: Trace, log: dict[str, Columns], remark: str) -> str:
     """The summary of the tables in `log`. Characters that a terminal would act on are escaped."""
     start_s, end_s = trace.timeline.times_s[[0, -1]]
-    span = f"{start_s:g} to {end_s:g} s" if start_s else f"{end_s:g} s"
+    span = f"{start_s:.2f} to {end_s:.2f} s" if start_s else f"{end_s:g} s"
     lines = [f"{title}: {span} in {trace.ticks:,} ticks, {remark}"]
     if "ticks" in log:
         lines += _ticks(log["ticks"])
@@ -39,9 +39,8 @@ def summarize(title: str, trace: Trace, log: dict[str, Columns], remark: str) ->
     for number in agents[:_MOST_AGENTS]:
         thing = trace.registry.things[number]
         agent = thing.name
-        # A name that is made from the id of a body would be taken for the agent's.
-        is_misleading = thing.agent != thing.id and agent.endswith(f" {thing.id}")
-        lines += ["", f"{agent} (agent {thing.agent})" if is_misleading else agent]
+        lacks_id = trace.shows_ids and not agent.endswith(f" {thing.agent}")
+        lines += ["", f"{agent} (agent {thing.agent})" if lacks_id else agent]
         for table, tell in tellers.items():
             told = list(tell(_where(log[table], "agent", agent)))
             lines += [f"  {line}" for line in _cut(told, _MOST_LINES)]

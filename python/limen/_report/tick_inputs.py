@@ -24,3 +24,4 @@ class TickInputs:
     boxes: limen.Boxes | None = None
     volumes: limen.Volumes | None = None
     scenes: Sequence[limen.Scene | limen.PlacedScene] = ()
+    tasks: limen.Tasks | None = None

@@ -24,6 +24,8 @@ COLUMNS = {
     "poses": "thing x y z heading length width height eye_x eye_y eye_z gaze_x gaze_y gaze_z",
     "sources": "emission x y z",
     "sight": "agent thing level reason cause exposure visibility log_lux",
+    # The word is JSON, of the kinds and of the teams that the agent's task ignores.
+    "ignoring": "agent word",
     "meters": "agent thing awareness",
     "suspicion": "agent suspicion alert cause is_sound subject x y z",
     "hearing": "agent emission time reason cause noticed margin intelligibility uncertainty x y z "

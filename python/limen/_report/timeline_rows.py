@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import json
+
 import numpy as np
 
+import limen
 from limen._base.arrays import Bools, Floats, Ints
 from limen._report.axes import MapAxes
 from limen._report.changes import Changes, pair_keys, pairs_of
@@ -31,6 +34,7 @@ class TimelineRows:
         self._poses, self._sources = Changes(13), Changes(3)
         self._sight, self._hearing = Changes(6), Changes(13)
         self._meters, self._suspicion = Changes(1), Changes(8)
+        self._ignoring: dict[int, list[list[str]]] = {}
         self._last_s = -np.inf
 
     def poses(self, time_s: float, poses: Poses, percepts: Percepts) -> tuple[Bools, Ints]:
@@ -76,6 +80,20 @@ class TimelineRows:
         self.builder.add("sight", rows.agent[is_news], subject[is_news], values[is_news])
         if not self._is_explained:
             self.builder.add_gone("sight", *percepts.drop_missing(last, rows, time_s))
+
+    def ignoring(self, percepts: Percepts, tasks: limen.Tasks | None) -> None:
+        last, now = self._ignoring, {}
+        if tasks is not None and len(tasks):
+            agents = percepts.chosen_numbers(tasks["agent"]).tolist()
+            lists = zip(agents, tasks["ignore_kind"], tasks["ignore_team"], strict=True)
+            now = {agent: ignored for agent, *ignored in lists if any(ignored) and agent != NO_ONE}
+        if now != last:
+            news = [agent for agent, it in now.items() if it != last.get(agent)]
+            self.builder.add(
+                "ignoring", news, self.builder.words([json.dumps(now[it]) for it in news])
+            )
+            self.builder.add_gone("ignoring", np.array([*last.keys() - now.keys()], np.int64))
+            self._ignoring = now
 
     def meters(self, time_s: float, percepts: Percepts) -> None:
         (rows, things), last = percepts.meters, self._meters

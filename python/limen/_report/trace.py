@@ -27,6 +27,7 @@ class Trace:
     Attributes:
         ticks: How many there were.
         agents: The numbers of the agents whose percepts were kept.
+        shows_ids: Whether the ids are the user's own, as they are not in a scenario.
     """
 
     options: LogOptions
@@ -34,6 +35,7 @@ class Trace:
     registry: Registry
     ticks: int
     agents: list[int]
+    shows_ids: bool
     level: list[LevelPart]
     log: dict[str, Columns]
     timeline: Timeline
@@ -82,6 +84,7 @@ class Tracer:
 
         timeline.builder.begin(time_s)
         timeline.sources(time_s, self._truth.emissions(inputs.sounds))
+        timeline.ignoring(percepts, inputs.tasks)
         is_news, gone = timeline.poses(time_s, poses, percepts)
         if "ticks" in tables:
             log.ticks(time_s, milliseconds, tick.dropped)
@@ -108,13 +111,14 @@ class Tracer:
     def finish(self) -> Trace:
         """All that was kept."""
         # A function could not be pickled.
-        self._registry.naming = None
+        shows_ids, self._registry.naming = self._registry.naming is None, None
         return Trace(
             options=self._options,
             axes=self._axes,
             registry=self._registry,
             ticks=self._ticks,
             agents=list(self._agents),
+            shows_ids=shows_ids,
             level=self._level.parts,
             log=self._log.finish(),
             timeline=self._timeline.builder.finish(),

@@ -145,7 +145,7 @@ function showWords(moment, chosen, sight) {
   const sighted = [...moment.things.values()].filter(isListed).sort((one, other) => rank(other) - rank(one));
   showList("sight", sighted.map((it) => ({
     ...thingItem(it, moment, chosen),
-    note: () => (it.sighting.level ? LEVELS[it.sighting.level] : sightReason(it.sighting) + (isHalfAware(it) ? `, ${percent(it.awareness)} aware` : "")),
+    note: () => sightNote(moment, it),
   })));
   const sounds = soundsShown(moment, chosen).map((it) => ({ ...soundItem(it, chosen), note: () => hearingNote(it, moment.frame) }));
   showList("hearing", sounds.sort((one, other) => (other.style === "sound") - (one.style === "sound")));

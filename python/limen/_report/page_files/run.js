@@ -19,7 +19,7 @@ const distance = (one, other) => Math.hypot(...one.map((it, axis) => it - other[
 const emissions = tables.emissions.rows().map((it) => ({
   ...it,
   name: data.sounds[it.sound],
-  world: data.soundWorlds[it.sound] ?? "0",
+  ...data.soundFacts[it.sound],
   isSteady: !isKnown(it.duration),
   until: it.start + it.duration + ECHO_S,
 }));
@@ -109,6 +109,13 @@ function placed(thing, frame) {
   if (!pose || !isKnown(pose.x)) return undefined;
   const eyes = isKnown(pose.eye_x) ? pointOf(pose, "eye_") : undefined;
   return { ...thing, pose, base: pointOf(pose), middle: [pose.x, pose.y, pose.z + pose.height / 2], eyes };
+}
+
+/** Whether the agent's task, at this moment, lists the kind or the team of a thing or a sound as one to ignore. */
+function isIgnored({ agent, frame }, { kind, team }) {
+  const word = data.words[tables.ignoring.latest({ agent: agent.number }, frame)?.word];
+  const [kinds, teams] = word ? JSON.parse(word) : [[], []];
+  return kinds.includes(kind) || teams.includes(team);
 }
 
 /** Whether the agent is on its way to noticing a thing, or to getting over it. */

@@ -32,10 +32,18 @@ function bearingError(hearing, frame) {
   return `${((Math.acos(Math.cos(guessed - real)) * 180) / Math.PI).toFixed(0)}\u00b0`;
 }
 
-function hearingNote({ emission, hearing, coming, isOwn }, frame) {
+function sightNote(moment, thing) {
+  const { sighting, awareness } = thing;
+  if (sighting.level) return LEVELS[sighting.level];
+  if (reasonOf(sighting) === "unattended" && isIgnored(moment, thing)) return "ignored";
+  return sightReason(sighting) + (isHalfAware(thing) ? `, ${percent(awareness)} aware` : "");
+}
+
+function hearingNote({ agent, emission, hearing, coming, isOwn }, frame) {
   if (isOwn) return "its own sound";
   if (!hearing) return coming ? `arrives at ${seconds(coming.time)}` : data.logged.includes("hearing") ? "not heard" : "not logged";
   if (reasonOf(hearing) !== "heard") return hearingReason(hearing);
+  if (isIgnored({ agent, frame }, emission)) return "ignored";
   if (!hearing.noticed) return "too faint to notice";
   const [blamed, error] = [blamedFor(hearing), bearingError(hearing, frame)];
   if (blamed) return `${blamed.number === emission.emitter ? "" : "wrongly "}blamed on ${blamed.name}`;
@@ -57,7 +65,7 @@ function whyNeverSeen(agent, thing) {
   // A brief sight may lie between the ticks of a thinned run.
   const reasons = data.hasReasons && !data.isThinned ? reasonsOverRun(agent, thing) : [];
   if (!reasons.length) return undefined;
-  const shares = reasons.slice(0, MOST_REASONS).map(({ row, share }, index) => `${sightReason(row)} (${share < 0.01 ? "under 1%" : percent(share)}${index ? "" : " of the time"})`);
+  const shares = reasons.slice(0, MOST_REASONS).map(({ row, share }, index) => `${sightReason(row)} (${share < 0.01 ? "under 1%" : share > 0.99 ? "over 99%" : percent(share)}${index ? "" : " of the time"})`);
   const peak = tables.meters.rows({ agent: agent.number, thing: thing.number }).reduce((best, it) => (it.awareness > (best?.awareness ?? 0) ? it : best), undefined);
   const nearest = peak ? ` Awareness peaks at ${percent(peak.awareness)}, at ${seconds(times[peak.frame])}.` : "";
   return `It is never seen in this replay${reasons.length > 1 ? `: ${listed(shares)}` : ", always for that reason"}.${nearest}`;
@@ -84,6 +92,7 @@ function whySeen(moment, number, sight) {
   return [
     `${name} is ${level ? LEVELS[level] : "not seen"} by ${agent.name}: ${sightReason(sighting)}.`,
     `It is ${listed(figures)}${level ? `, with a visibility of ${visibility.toFixed(2)}` : ""}.`,
+    reasonOf(sighting) === "unattended" && isIgnored(moment, thing) && `${agent.name}'s task ignores such things, once it has made them out.`,
     isHalfAware(thing) && `Awareness of it is at ${percent(thing.awareness)}.`,
     sight?.block && `The sight line is blocked ${metres(distance(sight.from, sight.block))} from the eyes.`,
     agent.refresh_s > 0 && `${agent.name} looks every ${agent.refresh_s} s, and this is its last look.`,
@@ -110,6 +119,7 @@ function whyHeard(moment, emission) {
   const maker = emission.emitter < 0 ? "wrongly" : `but ${things[emission.emitter].name} made it`;
   return [
     `${name} ${verb} ${hearing.noticed ? "noticed" : "audible, but not noticed"} by ${agent.name}${when}: ${margin} above threshold.`,
+    isIgnored(moment, emission) && `${agent.name}'s task ignores such sounds, so they raise no events.`,
     error && `The guessed bearing ${verb} ${error} off.`,
     hearing.intelligibility > 0 && `Its speech intelligibility ${verb} ${hearing.intelligibility.toFixed(2)}.`,
     blamed && `${agent.name} blames it on ${blamed.name}, ${blamed.number === emission.emitter ? "rightly" : maker}.`,
@@ -161,6 +171,9 @@ function whoNoticed({ frame }, emission) {
   return listeners.length > 1 && listeners.some((it) => it.hearing) && `Of ${listeners.length} agents, ${count} noticed it.`;
 }
 
+/** Where a name does not show it. */
+const idOf = (it) => data.showsIds && it && !it.name.includes(` ${it.id}`) && `Its id is ${it.id}.`;
+
 const isBeliefIn = (belief, { thing, emission, sound }) =>
   belief.is_sound ? (emission ? belief.emission === emission : belief.subject === sound) : belief.subject === thing;
 
@@ -176,6 +189,6 @@ function explanation(moment, chosen, sight) {
   const isWorthTelling = belief && (chosen.isBelief || belief.is_sound || belief.age > 0 || belief.sound >= 0);
   const parts = [why, isWorthTelling && whatIsBelieved(moment, belief)];
   const tally = emission && !chosen.isBelief && whoNoticed(moment, emission);
-  const told = [isEventNow && whatHappened(event), ...(chosen.isBelief ? parts.reverse() : parts), tally].filter(Boolean);
+  const told = [isEventNow && whatHappened(event), ...(chosen.isBelief ? parts.reverse() : parts), tally, idOf(emission ?? things[thing])].filter(Boolean);
   return told.join(" ") || `${moment.agent.name} has no memory of ${data.sounds[chosen.sound]}.`;
 }

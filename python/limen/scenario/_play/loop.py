@@ -46,7 +46,9 @@ def play(
         )
         milliseconds = 1000 * (perf_counter() - began_s)
         fixtures = environment.lights, environment.boxes, environment.volumes
-        inputs = TickInputs(world.time_s, agents, entities, sounds, *fixtures, scenes=scenes)
+        inputs = TickInputs(
+            world.time_s, agents, entities, sounds, *fixtures, scenes=scenes, tasks=tasks
+        )
         tracer.add(inputs, tick, milliseconds)
         if number + 1 < definition.ticks:
             world.react(tick, 1 / definition.rate_hz)
