@@ -140,3 +140,19 @@ def test_the_meters_come_with_the_events_where_they_are_asked_for(engine, refres
         assert list(metered.column(table, column)) == list(whole.column(table, column))
         assert not len(bare.column(table, column))
     assert not len(metered.column("seen", "entity"))
+
+
+@pytest.mark.parametrize(
+    ("azimuth", "lux", "speed", "distance"),
+    [
+        *[(0, 10_000, 1.4, 6), (0, 100, 0, 20), (0, 1, 0, 63), (0, 0.2, 0, 154)],
+        *[(5, 10_000, 0, 25), (20, 10_000, 0, 98), (60, 10_000, 0, 316)],
+    ],
+)
+def test_the_distances_that_the_guide_gives(engine, azimuth, lux, speed, distance):
+    thief, task = (
+        person(toward(azimuth, 12), velocity=(0, speed, 0)),
+        limen.Tasks(1, notice_curve=[(100, 1)]),
+    )
+    found = seconds_to_notice(engine, thief, task, environment=limen.Environment(lux))
+    assert 100 * found == pytest.approx(distance, abs=0.5)
