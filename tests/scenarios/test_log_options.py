@@ -35,19 +35,24 @@ def test_chosen_tables_and_agents_are_those_rows_of_the_whole_log(whole, tmp_pat
 
 
 @pytest.mark.parametrize(
-    ("log", "is_explained"),
-    [({}, True), ({"reasons": False}, False), ({"tables": ["events", "memory"]}, False)],
+    ("log", "wanted"),
+    [
+        ({}, (True, None)),
+        ({"agents": "guard"}, (True, (0,))),
+        ({"reasons": False}, (False, None)),
+        ({"tables": ["events", "memory"]}, (False, None)),
+    ],
 )
-def test_reasons_that_are_not_logged_are_not_asked_for(tmp_path, log, is_explained):
+def test_reasons_that_are_not_logged_are_not_asked_for(tmp_path, log, wanted):
     asked = []
 
     class Watched(limen.Engine):
         def session(self, **options):
-            asked.append(options["explain"])
+            asked.append((options["explain"], options["explain_agents"]))
             return super().session(**options)
 
     scenario.load(written(tmp_path, GUARD, 0), {"log": log}).run(Watched())
-    assert asked == [is_explained]
+    assert asked == [wanted]
 
 
 def levels(sight):

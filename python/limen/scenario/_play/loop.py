@@ -24,6 +24,7 @@ def play(
         scene=level,
         seed=seed,
         explain=definition.log.explain,
+        explain_agents=definition.log.agents,
         predictable=definition.predictable,
         **definition.memory,
     )
