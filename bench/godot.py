@@ -40,7 +40,7 @@ def write_castle(path: Path) -> None:
 
 def row_of(project: Path, work: str, ticks_per_second: int, url: str = "") -> Row:
     command = ["godot", "--headless", "--path", str(project), "--script", "guards.gd"]
-    command += ["--max-fps", str(FRAME_RATE), "--", str(ticks_per_second), url]
+    command += ["--max-fps" if url else "--fixed-fps", str(FRAME_RATE), "--", str(ticks_per_second), url]
     measured = json.loads(subprocess.check_output(command, text=True).splitlines()[-1])
     frames_ms, tick_ms = np.array(measured["frames_ms"]), float(np.mean(measured["ticks_ms"]))
     return Row(

@@ -79,10 +79,10 @@ func _starting_state(order: Dictionary) -> Dictionary:
 
 
 func _load(cells: Array) -> Dictionary:
-	for cell: Cell in cells:
+	for cell in cells:
 		if cell.digest() != "":
 			continue
-		for other: Cell in _loaded + cells:
+		for other in _loaded + cells:
 			if other.digest() != "" and other.source() == cell.source():
 				cell.set_digest(other.digest())
 		if cell.digest() == "":
@@ -118,11 +118,11 @@ func _send_with_level(
 		supplied = missing.size()
 		var unsent := missing.duplicate()
 		var scenes := PackedStringArray()
-		for cell: Cell in cells:
+		for cell in cells:
 			scenes.append(cell.placed(cell.digest() == "" or unsent.erase(cell.digest())))
 		var body := Cell.with_field(json, "scenes", "[%s]" % ",".join(scenes + more))
 		outcome = await channel.send(call_name, nest.call(body) if nest.is_valid() else body)
-		for cell: Cell in cells:
+		for cell in cells:
 			if outcome.code == NOT_FOUND and cell.digest() != "" and cell.digest() in outcome.text:
 				missing[cell.digest()] = true
 	return _parsed(outcome)

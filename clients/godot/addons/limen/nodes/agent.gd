@@ -18,6 +18,8 @@ signal calmed
 
 enum ShareBy { RADIO, VOICE }
 
+const Reply = preload("reply.gd")
+
 const GROUP = &"limen_agents"
 # The head closes this share of its gap to Limen's in each second, as a rate, to hide the ticks.
 const HEAD_RATE = 25.0
@@ -47,18 +49,32 @@ const HEAD_RATE = 25.0
 ## Further fields of its TaskSpec.
 @export var task := {}
 
-## Where its eyes point, where its body must face for that, and the point that it attends to.
-var gaze := Vector3.ZERO
-var facing := Vector3.ZERO
-var focus := Vector3.ZERO
-## From 0 to 1, and where it would search.
-var suspicion := 0.0
-var suspected_place := Vector3.ZERO
+## Where its eyes point. It is zero before its first tick.
+var gaze: Vector3:
+	get:
+		return _mind.gaze
+## Where its body must face for that.
+var facing: Vector3:
+	get:
+		return _mind.facing
+## The point that it attends to.
+var focus: Vector3:
+	get:
+		return _mind.focus
+## From 0 to 1.
+var suspicion: float:
+	get:
+		return _mind.suspicion
+## Where it would search.
+var suspected_place: Vector3:
+	get:
+		return _mind.suspected_place
 ## Its rows of `memory`, while the world has `with_beliefs` or a LimenOverlay shows.
-var beliefs := []
+var beliefs: Array:
+	get:
+		return _mind.beliefs
 
-var _awareness := {}
-var _head_rotation := Quaternion.IDENTITY
+var _mind := Reply.Mind.new()
 # They outlast the nodes, since a thing that is stolen may be freed.
 var _expected_ids := []
 
@@ -68,53 +84,33 @@ func _init() -> void:
 
 
 func _process(delta: float) -> void:
-	if head == null or not active or gaze == Vector3.ZERO:
+	if head == null or not active or _mind.gaze == Vector3.ZERO:
 		return
 	var parent := head.get_parent_node_3d()
 	var neck := parent.global_basis.get_rotation_quaternion() if parent else Quaternion.IDENTITY
 	head.quaternion = head.quaternion.slerp(
-		neck.inverse() * _head_rotation, 1 - exp(-HEAD_RATE * delta)
+		neck.inverse() * _mind.head, 1 - exp(-HEAD_RATE * delta)
 	)
 
 
 ## From 0 to 1, for a stealth meter. At 1 the thing is noticed.
 func awareness_of(thing: LimenPerceivable) -> float:
-	return _awareness.get(thing.id, 0.0)
+	return _mind.awareness.get(thing.id, 0.0)
 
 
-func _describe() -> Dictionary:
-	if _expected_ids.is_empty() and not expect.is_empty():
-		_expected_ids = expect.filter(is_instance_valid).map(func(thing): return thing.id)
-	return _row(
-		{
-			"body": {"set": true, "value": body.id} if is_instance_valid(body) else null,
-			"team": team,
-			"field_of_view": field_of_view,
-			"localization_error":
-			{"set": true, "value": localization_error} if localization_error != 1 else null,
-			"refresh": refresh,
-			"task":
-			{
-				"notice_curve": notice_curve.duplicate(),
-				"suspicious": suspicious,
-				"expect": _expected_ids,
-				"share_by": "SHARE_BY_VOICE" if share_by == ShareBy.VOICE else "",
-				"settings": task.duplicate(true),
-			},
-		}
+func _describe() -> Callable:
+	var own = body.id if is_instance_valid(body) else null
+	return Rows.agent.bind(
+		id, global_transform, _settings(), own, team, field_of_view, localization_error, refresh
 	)
 
 
-# The mind is its entry in what reply.gd makes.
-func _update(mind: Dictionary) -> void:
-	gaze = mind.gaze
-	facing = mind.facing
-	focus = mind.focus
-	suspicion = mind.suspicion
-	suspected_place = mind.suspected_place
-	beliefs = mind.beliefs
-	_awareness = mind.awareness
-	_head_rotation = mind.head
+func _describe_task() -> Callable:
+	if _expected_ids.is_empty() and not expect.is_empty():
+		_expected_ids = expect.filter(is_instance_valid).map(func(thing): return thing.id)
+	var more = task.duplicate(true) if task else null
+	var is_by_voice := share_by == ShareBy.VOICE
+	return Rows.task.bind(id, more, notice_curve.duplicate(), suspicious, _expected_ids, is_by_voice)
 
 
 func _raise(event: Dictionary, thing: LimenPerceivable) -> void:

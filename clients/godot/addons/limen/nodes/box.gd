@@ -13,5 +13,5 @@ func _init() -> void:
 	add_to_group(GROUP)
 
 
-func _describe() -> Dictionary:
-	return _row({"extent": size, "material": {"name": material}})
+func _describe() -> Callable:
+	return Rows.box.bind(id, global_transform, _settings(), size, material)

@@ -1,6 +1,8 @@
 ## Follows the lights of a scene tree, and describes those that shine.
 extends RefCounted
 
+const Rows = preload("rows.gd")
+
 # Above the automatic ids of perceivables, which lights may not share.
 const FIRST_ID = 1 << 33
 
@@ -43,15 +45,10 @@ func _candelas(light: Light3D, lamp_candelas: float) -> float:
 	return light.light_intensity_lumens / (PI if light is SpotLight3D else 4 * PI)
 
 
-func _lamp(light: Light3D, candelas: float) -> Dictionary:
-	return {
-		"id": _ids[light],
-		"pose": light.global_transform,
-		"intensity": {"set": true, "value": candelas},
-		"cone": 2 * light.spot_angle if light is SpotLight3D else 0.0,
-		"hidden": true,
-		"settings": light.get_meta("limen", {}).duplicate(true),
-	}
+func _lamp(light: Light3D, candelas: float) -> Callable:
+	var settings = light.get_meta(&"limen").duplicate(true) if light.has_meta(&"limen") else null
+	var cone: float = 2 * light.spot_angle if light is SpotLight3D else 0.0
+	return Rows.light.bind(_ids[light], light.global_transform, settings, candelas, cone)
 
 
 func _on_added(node: Node) -> void:

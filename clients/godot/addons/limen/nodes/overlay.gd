@@ -55,7 +55,7 @@ func _draw_agent(agent: LimenAgent) -> void:
 	var eyes := agent.global_position
 	_line(eyes, eyes + GAZE_METRES * agent.gaze, GAZE)
 	# What it has already noticed shows as a belief, and would keep the meter full.
-	var rising := agent._awareness.values().filter(func(it): return it < 1)
+	var rising := agent._mind.awareness.values().filter(func(it): return it < 1)
 	_meter(eyes + Vector3(0, 0.7, 0), 0.0 if rising.is_empty() else rising.max(), AWARENESS)
 	if agent.suspicious:
 		_meter(eyes + Vector3(0, 1.1, 0), agent.suspicion, SUSPICION)

@@ -22,5 +22,5 @@ func _init() -> void:
 	add_to_group(GROUP)
 
 
-func _describe() -> Dictionary:
-	return _row({"kind": kind, "team": team, "extent": size, "priority": priority})
+func _describe() -> Callable:
+	return Rows.entity.bind(id, global_transform, _settings(), size, kind, team, priority)

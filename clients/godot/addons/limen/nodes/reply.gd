@@ -2,22 +2,29 @@
 extends RefCounted
 
 
+class Mind:
+	var gaze := Vector3.ZERO
+	var facing := Vector3.ZERO
+	var focus := Vector3.ZERO
+	var head := Quaternion.IDENTITY
+	var suspicion := 0.0
+	var suspected_place := Vector3.ZERO
+	var awareness := {}
+	var beliefs := []
+
+
 ## Gives {minds, events}. The minds are by the agents' ids.
 static func digest(reply: Dictionary) -> Dictionary:
 	var minds := {}
 	for glance: Dictionary in reply.gaze:
+		var mind := Mind.new()
 		var head := _vector(glance.head)
 		var is_upright := absf(head.y) < 0.999
-		minds[int(glance.agent)] = {
-			"gaze": _vector(glance.eye),
-			"facing": _vector(glance.body),
-			"focus": _vector(glance.focus),
-			"head": Quaternion(Basis.looking_at(head, Vector3.UP if is_upright else Vector3.BACK)),
-			"suspicion": 0.0,
-			"suspected_place": Vector3.ZERO,
-			"awareness": {},
-			"beliefs": [],
-		}
+		mind.gaze = _vector(glance.eye)
+		mind.facing = _vector(glance.body)
+		mind.focus = _vector(glance.focus)
+		mind.head = Quaternion(Basis.looking_at(head, Vector3.UP if is_upright else Vector3.BACK))
+		minds[int(glance.agent)] = mind
 	for row: Dictionary in reply.get("awareness", []):
 		minds[int(row.agent)].awareness[int(row.entity)] = row.awareness
 	for row: Dictionary in reply.get("suspicion", []):

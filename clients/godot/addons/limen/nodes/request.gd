@@ -19,25 +19,27 @@ static func sound(row: Dictionary) -> Dictionary:
 	return _message(row, "position", false)
 
 
-## `rows` has the fields of a request, with rows for messages.
+## `rows` has the fields of a request. Each of its tables has the Callables that the nodes gave.
 func of(rows: Dictionary, time: float) -> Dictionary:
-	var tasks := []
-	for agent: Dictionary in rows.agents:
-		var task := _message(agent.task)
-		task["agent"] = agent.id
-		tasks.append(task)
-		agent.erase("task")
 	for table: String in _positions:
+		rows[table] = _made(rows[table])
 		_add_velocities(table, rows[table], time - _time)
 		rows[table] = rows[table].map(_message)
 	_time = time
-	rows["tasks"] = tasks
-	rows["sounds"] = rows.sounds.map(sound)
+	rows["tasks"] = _made(rows.tasks).map(_message)
+	rows["sounds"] = _made(rows.sounds).map(sound)
 	var environment: Dictionary = rows.environment
-	environment["lights"] = environment.get("lights", []).map(sound)
-	environment["boxes"] = environment.boxes.map(_message.bind("center"))
+	environment["lights"] = _made(environment.lights).map(sound)
+	environment["boxes"] = _made(environment.boxes).map(_message.bind("center"))
 	rows["environment"] = _message(environment)
-	return _message(rows)
+	var request := _message(rows)
+	# So that this thread frees them, and not the game's.
+	rows.clear()
+	return request
+
+
+static func _made(rows: Array) -> Array:
+	return rows.map(func(row: Callable): return row.call())
 
 
 func _add_velocities(table: String, rows: Array, seconds: float) -> void:
@@ -64,7 +66,7 @@ static func _message(row: Dictionary, origin := "position", has_up := true) -> D
 			message["size"] = _xyz(Vector3(size.z, size.x, size.y))
 		elif field != "settings" and value:
 			message[field] = _plain(value) if value is Vector3 or value is PackedVector2Array else value
-	var settings: Dictionary = row.get("settings", {})
+	var settings: Dictionary = row.settings if row.get("settings") else {}
 	for field: String in settings:
 		var known := field.to_snake_case()
 		var value = _plain(settings[field])

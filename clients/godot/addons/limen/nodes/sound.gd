@@ -5,7 +5,6 @@ extends "member.gd"
 const Request = preload("request.gd")
 
 const GROUP = &"limen_sounds"
-const DEFAULT_SECONDS = 0.5
 
 ## Such as "footstep", "sneak_on_wood" or "shout". A `spectrum` in `settings` replaces it.
 @export var preset := "footstep"
@@ -34,7 +33,7 @@ func _init() -> void:
 func play() -> void:
 	var world := get_tree().get_first_node_in_group(&"limen_worlds")
 	if world != null and active and not steady:
-		world.loop.play(Request.sound(_describe()))
+		world.loop.play(Request.sound(_describe().call()))
 
 
 # It is followed while it is silent, so that its first sound has a velocity.
@@ -43,16 +42,8 @@ func _track(seconds: float) -> void:
 	_last_position = global_position
 
 
-func _describe() -> Dictionary:
-	return _row(
-		{
-			"spectrum": {"preset": preset, "level": {"value": level}},
-			"duration": 0.0 if steady else duration,
-			"default_duration": 0.0 if steady else DEFAULT_SECONDS,
-			"steady": steady,
-			"directivity": [directivity] if directivity else [],
-			"kind": kind,
-			"emitter": {"set": true, "value": emitter.id} if is_instance_valid(emitter) else null,
-			"velocity": _velocity,
-		}
+func _describe() -> Callable:
+	var maker = emitter.id if is_instance_valid(emitter) else null
+	return Rows.sound.bind(
+		id, global_transform, _settings(), preset, level, duration, steady, directivity, kind, maker, _velocity
 	)

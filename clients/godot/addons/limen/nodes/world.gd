@@ -50,6 +50,9 @@ var _lights: Lights
 var _levels := {}
 var _agents := {}
 var _perceivables := {}
+var _sounds := {}
+var _boxes := {}
+var _known_changes := -1
 var _preparing := 0
 var _since_tick_seconds := INF
 
@@ -129,12 +132,16 @@ func _update_levels() -> void:
 
 func _tick() -> void:
 	var tree := get_tree()
-	_perceivables = Member.roll_call(tree, LimenPerceivable.GROUP)
-	_agents = Member.roll_call(tree, LimenAgent.GROUP)
-	var sounds := Member.roll_call(tree, LimenSound.GROUP).values()
+	if _known_changes != Member.changes:
+		_perceivables = Member.roll_call(tree, LimenPerceivable.GROUP)
+		_agents = Member.roll_call(tree, LimenAgent.GROUP)
+		_sounds = Member.roll_call(tree, LimenSound.GROUP)
+		_boxes = Member.roll_call(tree, LimenBox.GROUP)
+		_known_changes = Member.changes
 	var overlay := tree.get_first_node_in_group(LimenOverlay.GROUP)
 	var rows := {
 		"agents": [],
+		"tasks": [],
 		"entities": _shown(_perceivables),
 		"sounds": [],
 		"environment": _describe_environment(),
@@ -148,7 +155,8 @@ func _tick() -> void:
 	for agent: LimenAgent in _agents.values():
 		if agent.active:
 			rows.agents.append(agent._describe())
-	for sound: LimenSound in sounds:
+			rows.tasks.append(agent._describe_task())
+	for sound: LimenSound in _sounds.values():
 		sound._track(_since_tick_seconds)
 		if sound.steady and sound.active:
 			rows.sounds.append(sound._describe())
@@ -168,7 +176,7 @@ func _describe_environment() -> Dictionary:
 	var fields := _lights.describe(lamp_intensity, sun_illuminance)
 	fields["illuminance"] = {"set": true, "value": illuminance}
 	fields["ambient"] = {"preset": ambient}
-	fields["boxes"] = _shown(Member.roll_call(get_tree(), LimenBox.GROUP))
+	fields["boxes"] = _shown(_boxes)
 	fields["settings"] = environment.duplicate(true)
 	return fields
 
@@ -194,7 +202,7 @@ func _on_light(reply: Dictionary, measured: Array) -> void:
 func _on_digested(digested: Dictionary) -> void:
 	for id: int in digested.minds:
 		if is_instance_valid(_agents.get(id)):
-			_agents[id]._update(digested.minds[id])
+			_agents[id]._mind = digested.minds[id]
 	for event: Dictionary in digested.events:
 		var thing = _perceivables.get(event.subject) if event.sensor == "SENSOR_SIGHT" else null
 		if is_instance_valid(_agents.get(event.agent)):
