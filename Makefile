@@ -8,7 +8,7 @@ export PATH := $(PATH):$(abspath target/tools/bin):$(abspath target/tools/lib/do
 BASELINE := proto/baseline.binpb
 FUZZ_SECONDS ?= 240
 
-.PHONY: demo test lint format generate fuzz bench wheel lib dev-lib check-install build godot
+.PHONY: demo test lint format generate fuzz bench wheel lib dev-lib check-install build godot unreal
 
 # For example: make demo ARGS="--level castle.glb --sound shot.wav"
 demo: build
@@ -71,6 +71,14 @@ godot: lib
 	cp -r clients/godot/stealth dist/godot
 	clients/godot/native/build.sh dist/liblimen.so dist/godot
 	godot --headless --quiet --path dist/godot --import
+
+# The plugin for Unreal, with the C library for Linux.
+unreal: lib
+	rm -rf dist/unreal
+	mkdir -p dist/unreal/Limen/Source/ThirdParty/Linux
+	cp -r clients/unreal/Limen dist/unreal
+	cp dist/limen.h dist/unreal/Limen/Source/ThirdParty
+	cp dist/liblimen.so dist/unreal/Limen/Source/ThirdParty/Linux
 
 # The C library that the tests load. With the whole workspace, it shares what `cargo test` has built.
 dev-lib: $(VENV)/.base

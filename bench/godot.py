@@ -40,15 +40,14 @@ def write_castle(path: Path) -> None:
 
 def row_of(project: Path, work: str, ticks_per_second: int, url: str = "") -> Row:
     command = ["godot", "--headless", "--path", str(project), "--script", "guards.gd"]
-    command += ["--max-fps" if url else "--fixed-fps", str(FRAME_RATE), "--", str(ticks_per_second), url]
+    command += ["--fixed-fps", str(FRAME_RATE), "--", str(ticks_per_second), url]
     measured = json.loads(subprocess.check_output(command, text=True).splitlines()[-1])
     frames_ms, tick_ms = np.array(measured["frames_ms"]), float(np.mean(measured["ticks_ms"]))
     return Row(
         f"Godot's main thread, 40 guards, {work}",
         f"the tick's own call ({tick_ms:.1f} ms)",
         f"{frames_ms.mean() / tick_ms:.2f}x in a frame ({frames_ms.mean():.2f} ms); "
-        f"99th percentile {np.percentile(frames_ms, 99):.2f} ms; "
-        f"a tick in {len(frames_ms) / len(measured['ticks_ms']):.1f} frames",
+        f"99th percentile {np.percentile(frames_ms, 99):.2f} ms",
     )
 
 

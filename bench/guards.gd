@@ -145,7 +145,7 @@ func on_physics_frame():
 		return
 	place_guards()
 	# Off the clock, so that each tick has the same work however busy the machine is.
-	if world.url == "" and world.loop._ticker.is_busy():
+	if world.loop._ticker.is_busy():
 		world.loop._ticker._ended.wait()
 		world.loop._ticker._ended.post()
 	frames_ms.append(0.0)

@@ -1,5 +1,5 @@
 ## Walks a round, searches where it suspects something, and chases a thief that it has noticed.
-## All that it knows of the thief comes from its LimenAgent.
+## It uses the thief's true place only between its LimenAgent's `noticed` and `lost`.
 extends CharacterBody3D
 
 signal caught
