@@ -13,8 +13,10 @@ class Mind:
 	var beliefs := []
 
 
-## Gives {minds, events}. The minds are by the agents' ids.
-static func digest(reply: Dictionary) -> Dictionary:
+## Gives {minds, events}. The minds are by the agents' ids. It empties `spent`, the minds that no
+## agent holds any more, so that this thread frees them and not the game's.
+static func digest(reply: Dictionary, spent: Dictionary) -> Dictionary:
+	spent.clear()
 	var minds := {}
 	for glance: Dictionary in reply.gaze:
 		var mind := Mind.new()

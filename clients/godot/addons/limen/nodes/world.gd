@@ -52,6 +52,8 @@ var _agents := {}
 var _perceivables := {}
 var _sounds := {}
 var _boxes := {}
+var _minds := {}
+var _spent_minds := {}
 var _known_changes := -1
 var _preparing := 0
 var _since_tick_seconds := INF
@@ -161,7 +163,8 @@ func _tick() -> void:
 		if sound.steady and sound.active:
 			rows.sounds.append(sound._describe())
 	_measure_light()
-	loop._send(_request.of.bind(rows, loop.time), Reply.digest, _on_digested)
+	loop._send(_request.of.bind(rows, loop.time), Reply.digest.bind(_spent_minds), _on_digested)
+	_spent_minds = {}
 
 
 static func _shown(members: Dictionary) -> Array:
@@ -200,9 +203,11 @@ func _on_light(reply: Dictionary, measured: Array) -> void:
 
 
 func _on_digested(digested: Dictionary) -> void:
-	for id: int in digested.minds:
+	_spent_minds = _minds
+	_minds = digested.minds
+	for id: int in _minds:
 		if is_instance_valid(_agents.get(id)):
-			_agents[id]._mind = digested.minds[id]
+			_agents[id]._mind = _minds[id]
 	for event: Dictionary in digested.events:
 		var thing = _perceivables.get(event.subject) if event.sensor == "SENSOR_SIGHT" else null
 		if is_instance_valid(_agents.get(event.agent)):
