@@ -8,7 +8,7 @@ export PATH := $(PATH):$(abspath target/tools/bin):$(abspath target/tools/lib/do
 BASELINE := proto/baseline.binpb
 FUZZ_SECONDS ?= 240
 
-.PHONY: demo test lint format generate fuzz bench wheel lib dev-lib check-install build godot unreal
+.PHONY: demo test lint format generate fuzz bench wheel lib dev-lib check-install build godot clients
 
 # For example: make demo ARGS="--level castle.glb --sound shot.wav"
 demo: build
@@ -72,13 +72,11 @@ godot: lib
 	clients/godot/native/build.sh dist/liblimen.so dist/godot
 	godot --headless --quiet --path dist/godot --import
 
-# The plugin for Unreal, with the C library for Linux.
-unreal: lib
-	rm -rf dist/unreal
-	mkdir -p dist/unreal/Limen/Source/ThirdParty/Linux
-	cp -r clients/unreal/Limen dist/unreal
-	cp dist/limen.h dist/unreal/Limen/Source/ThirdParty
-	cp dist/liblimen.so dist/unreal/Limen/Source/ThirdParty/Linux
+# What users of Unity and Unreal install, with this machine's C library.
+clients: lib
+	rm -rf dist/clients
+	clients/pack.sh dist dist/clients
+	rm -r dist/clients/godot
 
 # The C library that the tests load. With the whole workspace, it shares what `cargo test` has built.
 dev-lib: $(VENV)/.base

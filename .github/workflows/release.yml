@@ -1,4 +1,5 @@
-# Builds the wheel and the C library for each platform. A tag also gets a draft release with them.
+# Builds the wheel and the C library for each platform, and packs the engines' clients.
+# A tag also gets a draft release with them.
 name: Release
 
 on:
@@ -19,9 +20,18 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - { platform: linux-x86_64, runner: ubuntu-22.04, files: liblimen.so liblimen.a }
-          - { platform: macos-arm64, runner: macos-latest, files: liblimen.dylib liblimen.a }
-          - { platform: windows-x86_64, runner: windows-latest, files: limen.dll limen.dll.lib limen.lib }
+          - platform: linux-x86_64
+            runner: ubuntu-22.04
+            files: liblimen.so liblimen.a
+            extension: liblimen_godot.so
+          - platform: macos-arm64
+            runner: macos-latest
+            files: liblimen.dylib liblimen.a
+            extension: liblimen_godot.dylib
+          - platform: windows-x86_64
+            runner: windows-latest
+            files: limen.dll limen.dll.lib limen.lib
+            extension: limen_godot.dll
     runs-on: ${{ matrix.runner }}
     steps:
       - uses: actions/checkout@v5
@@ -49,7 +59,33 @@ jobs:
           esac
           limen/guard | grep "NOTICED 7"
           rm limen/guard*
-      - run: tar -czf dist/limen-${{ matrix.platform }}.tar.gz limen && rm -r limen
+      - run: tar -czf dist/limen-${{ matrix.platform }}.tar.gz limen
+
+      - name: Get the header of the oldest Godot that the extension supports
+        uses: actions/checkout@v5
+        with:
+          repository: godotengine/godot-cpp
+          ref: godot-4.4.1-stable
+          sparse-checkout: gdextension
+          path: godot-cpp
+      - name: Build Godot's extension
+        run: |
+          flags=(-std=c11 -O2 -shared -Ilimen -Igodot-cpp/gdextension clients/godot/native/limen_godot.c)
+          flags+=(-o limen/${{ matrix.extension }})
+          case $RUNNER_OS in
+            Windows) clang "${flags[@]}" limen/limen.dll.lib ;;
+            macOS) cc "${flags[@]}" -Llimen -llimen -Wl,-rpath,@loader_path ;;
+            Linux) cc "${flags[@]}" -fPIC -Llimen -llimen -Wl,-rpath,"\$ORIGIN" ;;
+          esac
+      - uses: actions/upload-artifact@v4
+        with:
+          name: libraries-${{ matrix.platform }}
+          path: |
+            limen/*.so
+            limen/*.dylib
+            limen/*.dll
+            limen/limen.dll.lib
+      - run: rm -rf limen godot-cpp
 
       - name: Build the wheel
         uses: PyO3/maturin-action@v1
@@ -64,18 +100,40 @@ jobs:
 
       - uses: actions/upload-artifact@v4
         with:
-          name: ${{ matrix.platform }}
+          name: dist-${{ matrix.platform }}
+          path: dist
+
+  engines:
+    needs: build
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/download-artifact@v5
+        with:
+          pattern: libraries-*
+          path: libraries
+          merge-multiple: true
+      - run: |
+          clients/pack.sh libraries packed
+          mkdir dist
+          for engine in godot unity unreal; do
+            (cd "packed/$engine" && zip -qr "../../dist/limen-$engine.zip" .)
+          done
+      - uses: actions/upload-artifact@v4
+        with:
+          name: dist-engines
           path: dist
 
   release:
     if: github.ref_type == 'tag'
-    needs: build
+    needs: engines
     runs-on: ubuntu-latest
     permissions:
       contents: write
     steps:
       - uses: actions/download-artifact@v5
         with:
+          pattern: dist-*
           path: dist
           merge-multiple: true
       - run: gh release create "$GITHUB_REF_NAME" dist/* --draft --repo "$GITHUB_REPOSITORY"
