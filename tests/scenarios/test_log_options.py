@@ -131,3 +131,10 @@ def test_a_run_is_held_to_the_size_of_what_it_logs(tmp_path):
 def test_mistakes_are_named(tmp_path, line, problem):
     with pytest.raises(limen.InvalidInput, match=problem):
         scenario.load(written(tmp_path, f"{GUARD}[log]\n{line}"))
+
+
+def test_a_log_that_outgrows_its_limit_says_when_and_what_to_do(tmp_path, monkeypatch):
+    loaded = scenario.load(written(tmp_path, GUARD))
+    monkeypatch.setattr("limen._report.log.MOST_LOG_ROWS", 7)
+    with pytest.raises(limen.LimitExceeded, match=r"at 0.3 s .* limit of 7 rows; .* under \[log\]"):
+        loaded.run()

@@ -50,7 +50,11 @@ def play(
         inputs = TickInputs(
             world.time_s, agents, entities, sounds, *fixtures, scenes=scenes, tasks=tasks
         )
-        tracer.add(inputs, tick, milliseconds)
+        try:
+            tracer.add(inputs, tick, milliseconds)
+        except limen.LimitExceeded as error:
+            advice = "choose its tables or agents under [log]"
+            raise limen.LimitExceeded(f"at {world.time_s:g} s {error}; {advice}") from None
         if number + 1 < definition.ticks:
             world.react(tick, 1 / definition.rate_hz)
         if progress:
