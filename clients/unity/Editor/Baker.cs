@@ -75,7 +75,8 @@ namespace Limen
                 corners.AddRange(indices.ToArray());
             }
             using var vertices = new NativeArray<Vector3>(data.vertexCount, Allocator.Persistent);
-            data.GetVertices(vertices);
+            // An empty mesh has no positions to ask for.
+            if (data.vertexCount > 0) data.GetVertices(vertices);
             int[] used = corners.Distinct().OrderBy(it => it).ToArray();
             return new BakedMesh
             {
