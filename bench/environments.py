@@ -12,18 +12,22 @@ from limen.ml import hide_and_seek
 WORLDS = 256
 # Memories fill for this many steps. Then each round makes that many more, within one episode.
 WARM_UP, STEPS, ROUNDS = 120, 15, 7
-# The release plays one world, so it plays a whole episode in each round.
-RELEASE_STEPS = 240
+# The release plays the same steps in this many environments, one after another.
+RELEASE_WORLDS = 16
 
 
 def release() -> Callable[[], None]:
-    env, random = released.hide_and_seek().parallel_env(), np.random.default_rng(0)
+    module, random = released.hide_and_seek(), np.random.default_rng(0)
+    envs = [module.parallel_env() for _ in range(RELEASE_WORLDS)]
 
-    def play() -> None:
-        env.reset(seed=random.integers(1000))
-        for actions in random.integers(6, size=(RELEASE_STEPS, 3)):
-            env.step(dict(zip(env.agents, actions, strict=True)))
+    def play(steps: int = STEPS) -> None:
+        for env in envs:
+            for actions in random.integers(6, size=(steps, len(env.agents))):
+                env.step(dict(zip(env.agents, actions, strict=True)))
 
+    for seed, env in enumerate(envs):
+        env.reset(seed=seed)
+    play(WARM_UP)
     return play
 
 
@@ -42,7 +46,7 @@ def vector(threads: int) -> Callable[[], None]:
 
 def run() -> Iterator[Row]:
     theirs_s, *ours_s = best_times(release(), vector(1), vector(2), rounds=ROUNDS)
-    theirs = RELEASE_STEPS / theirs_s
+    theirs = RELEASE_WORLDS * STEPS / theirs_s
     for threads, taken_s in zip(("one thread", "two threads"), ours_s, strict=True):
         ours = WORLDS * STEPS / taken_s
         yield Row(
