@@ -292,7 +292,7 @@ impl March<'_> {
     /// Couples to the zone of a cell in `room`.
     fn couple_cell(&mut self, giver: Giver, room: InTile, cell: u32, area_m2: &Octaves) {
         if let Some(far) = self.visit_named(giver, room.tile) {
-            let zone = self.numbering.tile(self.interior, far).zone_of(cell);
+            let zone = self.numbering.tile(self.interior, far).zone_in(room.index, cell);
             self.couple(giver, far, zone, |octave| area_m2[octave] as f32);
         }
     }

@@ -36,9 +36,8 @@ pub struct Door {
 
 /// A room after the boxes in it have split it.
 pub struct SplitRoom {
-    splitters: Vec<Cuboid>,
-    /// For each choice of the splitters' sides, an index in `parts`.
-    part_of_sides: [u8; 1 << MOST_SPLITS],
+    /// The room's cells, rising, each with an index in `parts`.
+    cells: Vec<(u32, u8)>,
     pub parts: Vec<Part>,
 }
 
@@ -162,14 +161,19 @@ impl Door {
         self.legs.get_or_init(|| {
             let (waypoints, legs, bounds) =
                 (&surveyed.tile.waypoints, &surveyed.graph.legs, self.shape.bounds());
+            let gap_m =
+                |point: Vec3| ((bounds.nearest(point) - point).norm() - CELL_MARGIN_M) as f32;
+            let gaps_m =
+                Vec::from_iter((0..waypoints.count()).map(|it| gap_m(waypoints.point(it))));
             let mut crossing = Vec::new();
-            for waypoint in 0..waypoints.count() {
-                let start = waypoints.point(waypoint);
-                let gap_m = (bounds.nearest(start) - start).norm() as f32;
-                for (leg, _) in
-                    legs.steps.of(waypoint).iter().enumerate().filter(|(_, it)| it.1 >= gap_m)
-                {
-                    let mut from = start;
+            for (waypoint, start_m) in (0..).zip(&gaps_m) {
+                // A leg must be long enough to reach the box from both of its ends.
+                let reaches = |(_, (to, length_m)): &(usize, &(InTile, f32))| {
+                    length_m >= start_m
+                        && (to.tile != 0 || length_m - start_m >= gaps_m[to.index as usize])
+                };
+                for (leg, _) in legs.steps.of(waypoint).iter().enumerate().filter(reaches) {
+                    let mut from = waypoints.point(waypoint);
                     let crosses = |to: Vec3| {
                         let line = Segment { from: std::mem::replace(&mut from, to), to };
                         bounds.touches(&Bounds::of_segment(&line))
@@ -195,28 +199,29 @@ impl SplitRoom {
                 *share = product(share, &door.transmission);
             }
         }
-        let splitters = doors.iter().take(MOST_SPLITS).map(|door| door.shape).collect();
-        let mut split = Self { splitters, part_of_sides: [u8::MAX; _], parts: Vec::new() };
+        let sides_at = |point| {
+            let splitters = doors.iter().take(MOST_SPLITS);
+            splitters.fold(0, |sides, it| 2 * sides + u8::from(is_in_front(&it.shape, point)))
+        };
+        let mut part_of_sides = [u8::MAX; 1 << MOST_SPLITS];
         let (mut borders, cells) = (Vec::new(), tile.cells_of.of(room));
         let mut sides_of = vec![0; tile.room_of.len()];
-        cells
-            .iter()
-            .for_each(|&it| sides_of[it as usize] = split.sides(tile.grid.cell(it).centre()));
+        cells.iter().for_each(|&it| sides_of[it as usize] = sides_at(tile.grid.cell(it).centre()));
         for &cell in cells {
             let sides = sides_of[cell as usize];
-            if split.part_of_sides[usize::from(sides)] == u8::MAX {
-                split.part_of_sides[usize::from(sides)] = borders.len() as u8;
+            if part_of_sides[usize::from(sides)] == u8::MAX {
+                part_of_sides[usize::from(sides)] = borders.len() as u8;
                 borders.push((0.0, Openings::default(), BTreeMap::new()));
             }
             let (volume_m3, openings, panels) =
-                &mut borders[usize::from(split.part_of_sides[usize::from(sides)])];
+                &mut borders[usize::from(part_of_sides[usize::from(sides)])];
             *volume_m3 += tile.grid.cell(cell).volume_m3();
             for passage in graph.seams.passages(tile, cell) {
                 let is_within = passage.room() == InTile { tile: 0, index: room };
                 if is_within && sides_of[passage.far.index as usize] == sides {
                     continue;
                 }
-                let far_sides = split.sides(passage.centres().to);
+                let far_sides = sides_at(passage.centres().to);
                 let Some(share) = passed.get(&(cell, passage.far)) else {
                     openings.add(&passage, far_sides);
                     continue;
@@ -235,16 +240,17 @@ impl SplitRoom {
             openings: openings.into_vec(),
             panels: panels.into_values().collect(),
         };
-        Self { parts: borders.into_iter().map(part).collect(), ..split }
+        let with_part = |&cell: &u32| (cell, part_of_sides[usize::from(sides_of[cell as usize])]);
+        Self {
+            cells: cells.iter().map(with_part).collect(),
+            parts: borders.into_iter().map(part).collect(),
+        }
     }
 
-    fn sides(&self, point: Vec3) -> u8 {
-        self.splitters.iter().fold(0, |sides, it| 2 * sides + u8::from(is_in_front(it, point)))
-    }
-
-    /// For the centre of one of the room's cells.
-    pub fn part_at(&self, centre: Vec3) -> u32 {
-        self.part_of_sides[usize::from(self.sides(centre))].into()
+    /// For one of the room's cells.
+    pub fn part_of(&self, cell: u32) -> u32 {
+        let index = self.cells.binary_search_by_key(&cell, |it| it.0);
+        index.map_or(0, |index| self.cells[index].1.into())
     }
 }
 
@@ -258,7 +264,7 @@ impl Derived for SplitRoom {
     fn bytes(&self) -> usize {
         let own =
             |it: &Part| size_of_val(it.openings.as_slice()) + size_of_val(it.panels.as_slice());
-        size_of_val(self.splitters.as_slice())
+        size_of_val(self.cells.as_slice())
             + self.parts.iter().map(|part| size_of::<Part>() + own(part)).sum::<usize>()
     }
 }

@@ -92,14 +92,25 @@ impl PlacedTile {
         self.is_split.get(room as usize) == Some(&true)
     }
 
+    /// Whether a zone is all of its room.
+    #[inline]
+    pub fn is_whole(&self, zone: u32) -> bool {
+        (zone as usize) < self.surveyed.graph.rooms.len() && !self.is_split(zone)
+    }
+
     /// For a cell that is in a room.
     pub fn zone_of(&self, cell: u32) -> u32 {
-        let tile = &self.surveyed.tile;
-        let room = tile.room_of[cell as usize];
-        let further = self.splits.get(&room).and_then(|(second, split)| {
-            Some(second + split.part_at(tile.grid.cell(cell).centre()).checked_sub(1)?)
-        });
-        further.unwrap_or(room)
+        self.zone_in(self.surveyed.tile.room_of[cell as usize], cell)
+    }
+
+    /// The same where its room is known.
+    #[inline]
+    pub fn zone_in(&self, room: u32, cell: u32) -> u32 {
+        if !self.is_split(room) {
+            return room;
+        }
+        let (second, split) = &self.splits[&room];
+        split.part_of(cell).checked_sub(1).map_or(room, |further| second + further)
     }
 
     /// Each with its share of the room.

@@ -195,19 +195,27 @@ impl PlacedScenes {
     }
 
     /// A bit for each of some numbered segments that [`Self::scene_blocks`]. It is quickest where
-    /// they run close together.
+    /// they run close together. The leaf `likely` is tried first, and any that blocks is left there.
     #[inline]
-    pub fn scene_blocks_bundle(&self, segments: impl Iterator<Item = (usize, Segment)>) -> u64 {
-        let mut likely = None;
+    pub fn scene_blocks_bundle(
+        &self,
+        segments: impl Iterator<Item = (usize, Segment)>,
+        likely: &mut u32,
+    ) -> u64 {
         segments.fold(0, |blocked, (number, segment)| {
-            let blocks =
-                |it: &Instance| it.part.opaque.blocks_again(&it.local(&segment), &mut likely);
+            let blocks = |it: &Instance| it.part.opaque.blocks_again(&it.local(&segment), likely);
             blocked | u64::from(self.instances_along(&segment).any(blocks)) << number
         })
     }
 
-    /// A bit for each of at most [`BATCH_RAYS`] segments that [`Self::scene_blocks`].
-    pub fn scene_blocks_each(&self, segments: &[Segment], batch: &mut RayBatch) -> u64 {
+    /// A bit for each of at most [`BATCH_RAYS`] segments that [`Self::scene_blocks`]. `likely`
+    /// is empty, or has such a leaf for each.
+    pub fn scene_blocks_each(
+        &self,
+        segments: &[Segment],
+        likely: &mut [u32],
+        batch: &mut RayBatch,
+    ) -> u64 {
         debug_assert!(segments.len() <= BATCH_RAYS);
         let (scenes, numbered) = (self.instances(), || segments.iter().enumerate());
         if scenes.len() > MOST_BATCHED_SCENES {
@@ -218,7 +226,12 @@ impl PlacedScenes {
             let open = numbered().filter(|&(n, it)| {
                 scenes.len() == 1 || blocked >> n & 1 == 0 && is_along(&scene.bounds, it)
             });
-            blocked | scene.part.opaque.blocks_each(open.map(|(n, it)| (n, scene.local(it))), batch)
+            blocked
+                | scene.part.opaque.blocks_each(
+                    open.map(|(n, it)| (n, scene.local(it))),
+                    likely,
+                    batch,
+                )
         })
     }
 

@@ -5,8 +5,9 @@
 use std::ops::Range;
 
 use super::box_lines::BoxLines;
+use super::likely_blockers::LikelyBlockers;
 use super::occluders::{Blocker, OccluderSet, Passage};
-use crate::geometry::bvh::{ALL_RAYS, PACKET_RAYS, Packet, PacketHit, RayPattern};
+use crate::geometry::bvh::{ALL_RAYS, NO_LEAF, PACKET_RAYS, Packet, PacketHit, RayPattern};
 use crate::geometry::{Cuboid, Segment, Vec3};
 use crate::scene::{PlacedScenes, SceneTriangle};
 
@@ -119,6 +120,8 @@ pub struct SightLines<'a> {
     pub body: &'a Cuboid,
     /// Ends them just short of the body, which is then not hidden by its own triangles in the scene.
     pub stop_at_surface: bool,
+    /// They serve such lines, whose bodies seldom move.
+    pub likely_blockers: Option<&'a LikelyBlockers>,
 }
 
 impl SightLines<'_> {
@@ -157,7 +160,12 @@ impl SightLines<'_> {
     ) -> u64 {
         let pattern = self.pattern();
         work.lines += lines.len() as u64;
-        scenes.scene_blocks_bundle(lines.map(|line| (line, self.segment(&pattern, line))))
+        let segments = lines.map(|line| (line, self.segment(&pattern, line)));
+        let trace = |likely: &mut u32| scenes.scene_blocks_bundle(segments, likely);
+        match self.likely_blockers {
+            Some(blockers) => blockers.with(self.body.centre, self.eye, trace),
+            None => trace(&mut { NO_LEAF }),
+        }
     }
 
     /// The lines that the scenes block. Those that stop at the surface make no packet, so only their

@@ -5,8 +5,9 @@
 //! flickering flame spoils nothing. The constants are Limen's own, and change only the speed.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
+use super::likely_blockers::LikelyBlockers;
 use crate::geometry::{Axes, Cuboid, Vec3};
 use crate::scene::Key;
 use crate::world::Entity;
@@ -20,7 +21,7 @@ const SWEEP_CALLS: u64 = 64;
 
 /// An exact cache of shadows. It changes how long lighting takes, and never a result.
 #[derive(Default)]
-pub struct KeptLight(Mutex<Table>);
+pub struct KeptLight(Mutex<Table>, OnceLock<LikelyBlockers>);
 
 #[derive(Default)]
 struct Table {
@@ -131,6 +132,10 @@ impl KeptLight {
 }
 
 impl KeptLightLease<'_> {
+    pub fn blockers(&self) -> &LikelyBlockers {
+        self.kept.1.get_or_init(LikelyBlockers::default)
+    }
+
     /// What still holds of the rays from `lamps`, which are all of one run.
     pub fn recall(&self, entity: &Entity, body: &Cuboid, lamps: &[usize]) -> ShadowRays {
         let table = &mut *self.kept.table();

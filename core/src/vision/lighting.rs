@@ -7,12 +7,13 @@ use std::sync::OnceLock;
 
 use super::kept_light::{KeptLight, KeptLightLease, LAMPS_PER_ENTRY, ShadowRays};
 use super::lamp::{LAMP_SIZE_M, Lamp, SPILL};
+use super::likely_blockers::LikelyBlockers;
 use super::occluders::OccluderSet;
 use super::resolution::haze;
 use super::shadows::{NEAR_LAMP_M, Shadows};
 use super::site::{RayScratch, Site};
 use super::sky::Sky;
-use crate::geometry::bvh::BATCH_RAYS;
+use crate::geometry::bvh::{BATCH_RAYS, RayBatch};
 use crate::geometry::{Bounds, Cuboid, Segment, Vec3};
 use crate::runtime::cancellation::stop_if_cancelled;
 use crate::scene::{FURTHEST_SURFACING_M, PlacedScenes};
@@ -266,7 +267,7 @@ impl<'a> Lighting<'a> {
         for rays in rays.chunks(BATCH_RAYS) {
             segments.clear();
             segments.extend(rays.iter().map(|(_, ray)| ray.segment));
-            let blocked = scenes.scene_blocks_each(segments, batch);
+            let blocked = self.blocks_each(rays.iter().map(|it| it.0), segments, scenes, batch);
             for (_, (index, ray)) in rays.iter().enumerate().filter(|(n, _)| blocked >> n & 1 == 0)
             {
                 let lux = self.arriving_lx(*index, ray, site.entity, shadows, occluders);
@@ -281,6 +282,25 @@ impl<'a> Lighting<'a> {
             note(Source::Sun(sun), sun_lx);
         }
         total_lx + sun_lx + self.sky.sky_lx(site, shadows, tracing)
+    }
+
+    pub fn likely_blockers(&self) -> Option<&LikelyBlockers> {
+        self.kept.as_ref().map(KeptLightLease::blockers)
+    }
+
+    /// A bit for each ray, from these lamps, that the scenes block.
+    fn blocks_each(
+        &self,
+        lamps: impl Iterator<Item = usize>,
+        segments: &[Segment],
+        scenes: &PlacedScenes,
+        batch: &mut RayBatch,
+    ) -> u64 {
+        let lamps = lamps.map(|index| self.lamps[index].position);
+        match self.likely_blockers() {
+            Some(likely) => likely.blocks_each(scenes, lamps, segments, batch),
+            None => scenes.scene_blocks_each(segments, &mut [], batch),
+        }
     }
 
     /// Along a ray that the scenes leave open.
@@ -321,7 +341,7 @@ impl<'a> Lighting<'a> {
         // Batches of one size, since a few rays left over would gain nothing from theirs.
         let size = segments.len().div_ceil(segments.len().div_ceil(BATCH_RAYS).max(1)).max(1);
         for (segments, origins) in segments.chunks(size).zip(origins.chunks(size)) {
-            let blocked = scenes.scene_blocks_each(segments, batch);
+            let blocked = self.blocks_each(origins.iter().map(|it| it.0), segments, scenes, batch);
             for (n, &(lamp, sample)) in origins.iter().enumerate() {
                 rays.record(lamp, sample, blocked >> n & 1 == 0);
             }

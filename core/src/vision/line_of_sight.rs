@@ -71,7 +71,7 @@ pub fn line_of_sight(
             let line = |row| Segment { from: point(origins, row), to: point(targets, row) };
             lines.clear();
             lines.extend((start..end.min(start + BATCH_RAYS)).map(line));
-            let blocked = scenes.scene_blocks_each(&lines, &mut batch);
+            let blocked = scenes.scene_blocks_each(&lines, &mut [], &mut batch);
             let is_clear = |(n, line)| blocked >> n & 1 == 0 && (!has_boxes || passes_boxes(line));
             clear.extend(lines.iter().enumerate().map(is_clear));
         }

@@ -19,6 +19,7 @@ mod kept_light;
 mod lamp;
 mod light_at;
 mod lighting;
+mod likely_blockers;
 mod line_of_sight;
 mod look;
 mod occluders;

@@ -61,7 +61,12 @@ impl<'a, 'e> SightPair<'a, 'e> {
     }
 
     fn lines_to(&self, body: &'a Cuboid) -> SightLines<'a> {
-        SightLines { eye: self.eye.position, body, stop_at_surface: self.target.entity.in_scene }
+        SightLines {
+            eye: self.eye.position,
+            body,
+            stop_at_surface: self.target.entity.in_scene,
+            likely_blockers: self.view.lighting.likely_blockers(),
+        }
     }
 
     fn may_touch(&self) -> bool {

@@ -98,7 +98,7 @@ impl Sky {
         let faced = || all().filter(|&&way| site.facing(way) > 0.0);
         segments.clear();
         segments.extend(faced().map(|way| site.ray(way * REACH_M)));
-        let blocked = shadows.scenes.scene_blocks_each(segments, batch);
+        let blocked = shadows.scenes.scene_blocks_each(segments, &mut [], batch);
         let open = faced().zip(&*segments).enumerate().filter(|(n, _)| blocked >> n & 1 == 0);
         let seen = open.fold(0.0, |sum, (_, (&way, ray)): (_, (_, &Segment))| {
             sum + site.facing(way) * shadows.transmission(ray, [site.entity, None], occluders)

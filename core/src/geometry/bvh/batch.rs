@@ -11,6 +11,8 @@ use crate::geometry::vector::Segment;
 
 /// A bit for each.
 pub const BATCH_RAYS: usize = u64::BITS as usize;
+/// Stands for no likely blocker.
+pub const NO_LEAF: u32 = u32::MAX;
 /// At the bottom of each stack.
 const DONE: u32 = u32::MAX;
 
@@ -27,6 +29,8 @@ struct Walk {
     bit: u64,
     /// Where in the stacks its next node or leaf is.
     top: usize,
+    /// The last that it was tested against.
+    leaf: u32,
 }
 
 /// The indices of some walks, each with the node or leaf that it comes to next.
@@ -47,10 +51,12 @@ impl Queue {
 
 impl Bvh {
     /// Of segments that are numbered below [`BATCH_RAYS`], a bit for each that [`Self::blocks`].
+    /// Where `likely` has a leaf for one, that is tried first. Any that blocks is left there.
     #[inline]
     pub fn blocks_each(
         &self,
         segments: impl Iterator<Item = (usize, Segment)>,
+        likely: &mut [u32],
         batch: &mut RayBatch,
     ) -> u64 {
         let (RayBatch { walks, stacks }, stride) = (&mut *batch, 1 + self.stack_size + WIDTH);
@@ -59,11 +65,19 @@ impl Bvh {
         for (number, segment) in segments {
             if let Some((ray, _)) = self.ray(&segment) {
                 let bottom = walks.len() * stride;
-                stacks[bottom..bottom + 2].copy_from_slice(&[DONE, 0]);
-                walks.push(Walk { ray, bit: 1 << number, top: bottom + 1 });
+                let leaf = likely.get(number).copied().unwrap_or(NO_LEAF);
+                stacks[bottom..bottom + 3].copy_from_slice(&[DONE, 0, leaf | LEAF]);
+                let top = bottom + 1 + usize::from((leaf as usize) < self.leaves.len());
+                walks.push(Walk { ray, bit: 1 << number, top, leaf });
             }
         }
-        self.walk_in_turn(batch)
+        let blocked = self.walk_in_turn(batch);
+        if !likely.is_empty() {
+            for Walk { bit, leaf, .. } in batch.walks.iter().filter(|it| blocked & it.bit != 0) {
+                likely[bit.trailing_zeros() as usize] = *leaf;
+            }
+        }
+        blocked
     }
 
     fn walk_in_turn(&self, RayBatch { walks, stacks }: &mut RayBatch) -> u64 {
@@ -98,7 +112,8 @@ impl Bvh {
                 count += 1;
             }
             for &(index, leaf) in at_leaves {
-                let Walk { ray, top, bit } = &mut walks[index as usize];
+                let Walk { ray, top, bit, leaf: last } = &mut walks[index as usize];
+                *last = leaf;
                 let is_hit = ray.crosses_any(simd, &self.leaves[leaf as usize]);
                 blocked |= *bit * u64::from(is_hit);
                 *top -= 1;
@@ -127,14 +142,19 @@ mod tests {
             Face { corners: [(); 3].map(|()| (centre + point(2.0)).cast().into()), material: 0 }
         };
         let tree = Bvh::new(&(0..1500).map(&mut face).collect::<Vec<_>>());
-        let (mut batch, mut likely, mut blocked, mut apart) = (RayBatch::default(), None, 0, 0);
+        let (mut batch, mut likely, mut blocked, mut apart) = (RayBatch::default(), NO_LEAF, 0, 0);
+        let mut leaves = [NO_LEAF; BATCH_RAYS];
         for count in 0..=BATCH_RAYS {
             let mut segment = |n: usize| {
                 let from = point(16.0);
                 Segment { from, to: from + point(12.0) * (n % 4) as f64 / 3.0 }
             };
             let segments: Vec<Segment> = (0..count).map(&mut segment).collect();
-            let bits = tree.blocks_each(segments.iter().copied().enumerate(), &mut batch);
+            let bits = tree.blocks_each(segments.iter().copied().enumerate(), &mut [], &mut batch);
+            for _ in 0..2 {
+                let numbered = segments.iter().copied().enumerate();
+                assert_eq!(tree.blocks_each(numbered, &mut leaves, &mut batch), bits);
+            }
             for (n, segment) in segments.iter().enumerate() {
                 let expected = tree.blocks(segment);
                 assert_eq!(bits >> n & 1 == 1, expected);

@@ -9,7 +9,7 @@ mod traversal;
 mod tree;
 mod window;
 
-pub use batch::{BATCH_RAYS, RayBatch};
+pub use batch::{BATCH_RAYS, NO_LEAF, RayBatch};
 pub use occlusion_cull::{BATCH_SIZE, OccludeeBatch, Occluder};
 pub use packet::{ALL_RAYS, PACKET_RAYS, Packet, PacketHit, RayPattern};
 pub use traversal::Hit;

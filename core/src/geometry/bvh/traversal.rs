@@ -55,10 +55,10 @@ impl Bvh {
 
     /// The same for one of several segments that run close together. The leaf `likely` is tried
     /// first, and any leaf that blocks is left there for the next.
-    pub fn blocks_again(&self, segment: &Segment, likely: &mut Option<u32>) -> bool {
+    pub fn blocks_again(&self, segment: &Segment, likely: &mut u32) -> bool {
         let Some((ray, _)) = self.ray(segment) else { return false };
         dispatch!(SimdLevel::new(), simd => {
-            if let Some(leaf) = likely.and_then(|index| self.leaves.get(index as usize))
+            if let Some(leaf) = self.leaves.get(*likely as usize)
                 && ray.crosses_any(simd, leaf)
             {
                 return true;
@@ -73,7 +73,7 @@ impl Bvh {
                     false => ControlFlow::Continue(()),
                 },
             );
-            *likely = blocker.break_value().or(*likely);
+            *likely = blocker.break_value().unwrap_or(*likely);
             blocker.is_break()
         })
     }

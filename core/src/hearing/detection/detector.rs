@@ -10,7 +10,8 @@ use super::excited::{
 };
 use super::masker_tree::{MaskerTree, Piece};
 use crate::hearing::ear::{
-    Binaural, FILTERS, FilterBank, Patterns, Release, Sensitivity, frontal_gain, loudness_sones,
+    Binaural, FILTERS, FilterBank, Patterns, Release, Sensitivity, UpperSkirts, frontal_gain,
+    loudness_sones,
 };
 use crate::hearing::intelligibility::intelligibility;
 use crate::hearing::masking::{Moment, Overlaps, Span, Summand};
@@ -79,6 +80,7 @@ pub enum Hindrance {
 #[derive(Default)]
 pub struct Detector {
     banks: [FilterBank; 2],
+    upper_skirts: UpperSkirts,
     /// Each sound's power at the two cochleas, then the ambient's, then that of any probe.
     cochleas: Vec<[Bands; 2]>,
     spans: Vec<Option<Span>>,
@@ -166,8 +168,9 @@ impl Detector {
             add_ears(&mut totals, &powers);
             self.cochleas.push(powers);
         }
+        self.upper_skirts.fit(simd, &sensitivity.widths);
         for (bank, total) in self.banks.iter_mut().zip(&totals) {
-            bank.tune(simd, &sensitivity.widths, total);
+            bank.tune(simd, &sensitivity.widths, &self.upper_skirts, total);
         }
         self.excited.clear();
         for (sound, powers) in incoming.iter().zip(&self.cochleas) {

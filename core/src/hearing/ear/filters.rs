@@ -143,9 +143,30 @@ static SKIRTS: LazyLock<Vec<[Skirt; 2]>> = LazyLock::new(|| {
     CENTRES_HZ.iter().map(|&hz| [true, false].map(|below| Skirt::new(hz, below))).collect()
 });
 
+type Weights = Box<[[Vector; VECTORS]; BANDS]>;
+
+/// They do not change with level, so both ears share them, as do like listeners in a row.
+#[derive(Default)]
+pub struct UpperSkirts {
+    weights: Weights,
+    widening: Option<[f64; FILTERS]>,
+}
+
+impl UpperSkirts {
+    #[inline(always)]
+    pub fn fit<S: Simd>(&mut self, simd: S, widths: &Widths) {
+        if self.widening.replace(widths.widening) != Some(widths.widening) {
+            for (weights, [_, upper]) in self.weights.iter_mut().zip(&*SKIRTS) {
+                *weights = Default::default();
+                upper.add_to(simd, weights, widths, 0.0);
+            }
+        }
+    }
+}
+
 /// One ear's filters, set by all the sound that it receives.
 pub struct FilterBank {
-    weights: Box<[[Vector; VECTORS]; BANDS]>,
+    weights: Weights,
     lower_slopes: Bands,
 }
 
@@ -156,18 +177,17 @@ impl Default for FilterBank {
 }
 
 impl FilterBank {
-    /// `total` is the power at this cochlea.
+    /// `total` is the power at this cochlea, and `upper` has been fitted to `widths`.
     #[inline(always)]
-    pub fn tune<S: Simd>(&mut self, simd: S, widths: &Widths, total: &Bands) {
+    pub fn tune<S: Simd>(&mut self, simd: S, widths: &Widths, upper: &UpperSkirts, total: &Bands) {
         static ERBS_PER_BAND: LazyLock<Bands> =
             LazyLock::new(|| CENTRES_HZ.map(|hz| erb_hz(hz) / band_width_hz(hz)));
         let per_erb = logarithms(&product(total, &ERBS_PER_BAND));
         self.lower_slopes = per_erb.map(|log| lower_slope(log * (10.0 / LN_10)));
         let bands = self.weights.iter_mut().zip(&*SKIRTS).zip(logarithms(&self.lower_slopes));
-        for ((weights, [lower, upper]), log_slope) in bands {
-            *weights = Default::default();
+        for (((weights, [lower, _]), log_slope), upper) in bands.zip(&*upper.weights) {
+            *weights = *upper;
             lower.add_to(simd, weights, widths, (log_slope * (-1.0 / SLOPE_STEP)) as f32);
-            upper.add_to(simd, weights, widths, 0.0);
         }
     }
 

@@ -8,7 +8,7 @@ mod sphere;
 mod transfer;
 mod unmasking;
 
-pub use filters::{FILTERS, FilterBank, erb_hz, excite};
+pub use filters::{FILTERS, FilterBank, UpperSkirts, erb_hz, excite};
 pub use loss::{hearing_loss_db, hearing_traits, protection_db, working_ears};
 pub use loudness::loudness_sones;
 pub use sensitivity::{

@@ -21,6 +21,9 @@ impl<'a> Listening<'a, '_> {
                 (it.heard, it.fused) = (it.heard && is_recent, it.fused && is_recent);
                 return is_recent || it.route.is_some();
             };
+            if it.until_s > self.tick.last_tick_s && it.route.is_some() {
+                return true;
+            }
             let Some(sound) = self.sound(key) else { return false };
             if sound.trajectory.is_some() {
                 let distance_m = self.distance_m(sound.position_at(self.tick.now_s));
@@ -91,7 +94,8 @@ impl<'a> Listening<'a, '_> {
                     || it.holds_at(self.earshot.position)
                     || is_aboard(it)
             };
-            if it.route.as_deref().is_some_and(holds) {
+            // One that has been judged has arrived, which saves fetching its route.
+            if it.route.as_deref().is_some_and(|route| it.is_judged || holds(route)) {
                 return true;
             }
             let Some(FiniteSound { source, .. }) =
@@ -120,6 +124,7 @@ impl<'a> Listening<'a, '_> {
                 self.pass_over(pending, prominence);
                 return false;
             }
+            it.until_s = incoming.span.map_or(it.since_s, |span| span.masks_until_s());
             (it.prominence, it.is_judged) = (prominence as f32, false);
             it.route = Some(Box::new(Route::new(&incoming, self.listener())));
             true

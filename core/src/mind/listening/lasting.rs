@@ -132,6 +132,7 @@ impl<'a> Listening<'a, '_> {
                     new.push(PendingSound {
                         key,
                         since_s,
+                        until_s: self.tick.last_tick_s,
                         route,
                         prominence,
                         ..PendingSound::default()

@@ -22,13 +22,14 @@ pub enum Detail {
 impl<'a> Listening<'a, '_> {
     /// `looks` tells whether the agent looks at this tick, as one without a refresh always does.
     pub fn listen(
-        self,
+        mut self,
         pending: &mut PendingSounds,
         memory: &mut Memory,
         scratch: &mut ListeningScratch<'a>,
         looks: bool,
         detail: Detail,
     ) -> Audition {
+        self.kept_zones = self.has_refresh().then(|| pending.kept_zones.clone());
         if looks {
             self.let_go(pending);
         }
@@ -130,8 +131,8 @@ impl<'a> Listening<'a, '_> {
                 && (noticed.is_some() || key.1.is_none())
             {
                 let index = pending.index_of(key).unwrap_or_else(|index| {
-                    let new =
-                        PendingSound { key, since_s: timing.onset_s, ..PendingSound::default() };
+                    let (since_s, until_s) = (timing.onset_s, tick.now_s);
+                    let new = PendingSound { key, since_s, until_s, ..PendingSound::default() };
                     pending.sounds.insert(index, new);
                     index
                 });

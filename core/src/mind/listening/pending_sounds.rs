@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::head_turn::HeadTurn;
 use super::route::Route;
+use crate::acoustics::KeptZones;
 use crate::hearing::{FiniteSound, SoundKey, Source};
 use crate::state::saved;
 
@@ -26,7 +27,7 @@ pub struct PendingSound {
     pub key: PendingKey,
     /// When a steady sound reaches the listener, or a finite one was taken in.
     pub since_s: f64,
-    /// When the entry of a steady sound can go.
+    /// When the entry of a steady sound can go. That of a short one stays at least until then.
     pub until_s: f64,
     /// Whether its event has been raised.
     pub heard: bool,
@@ -50,11 +51,13 @@ pub struct PendingSounds {
     pub(super) losses: PendingLosses,
     /// The prominence of the short sounds that have lately been culled, together.
     pub(super) passed_over: f32,
+    /// An exact cache, which is not saved.
+    pub(super) kept_zones: KeptZones,
 }
 
 impl PendingSound {
     pub fn finite(key: SoundKey, since_s: f64) -> Self {
-        Self { key: (key.id, Some(key)), since_s, ..Self::default() }
+        Self { key: (key.id, Some(key)), since_s, until_s: since_s, ..Self::default() }
     }
 }
 
@@ -127,11 +130,8 @@ impl PendingSounds {
                 .map(|middle_deg| HeadTurn { middle_deg, span_deg: it.head_span_deg }),
         };
         let loss = |it: saved::KeptLoss| (SoundKey::new(it.id, it.start_s), it.loss_db);
-        let mut pending = Self {
-            sounds: Vec::new(),
-            losses: losses.into_iter().map(loss).collect(),
-            passed_over,
-        };
+        let mut pending =
+            Self { losses: losses.into_iter().map(loss).collect(), passed_over, ..Self::default() };
         // A shift of the clock can change the order of the keys.
         pending.add(sounds.into_iter().map(sound));
         pending

@@ -99,10 +99,18 @@ impl<'a> Digest<'a> {
         is_news: &mut impl FnMut(&Offer) -> bool,
         news: &mut Vec<Offer<'t>>,
     ) {
-        let Member { tick, memory, awareness, .. } = *listener;
+        let Member { tick, memory, awareness, hearsay } = *listener;
+        // All three lists are by key.
+        let (mut known, mut told) = (memory.tracks.iter().peekable(), hearsay.iter().peekable());
         for Topic { entries, freshest, spread_m, is_remarkable } in &self.topics {
-            let own = memory.find(freshest.sensor, freshest.subject);
-            if !is_of_use(freshest, own, memory, tick) || listener.is_being_told(freshest.key()) {
+            let key = self.entries[entries.start].key;
+            while told.next_if(|it| it.track.key() < key).is_some() {}
+            if told.peek().is_some_and(|it| it.track.key() == key) {
+                continue;
+            }
+            while known.next_if(|it| it.key() < key).is_some() {}
+            let own = known.peek().copied().filter(|it| it.key() == key);
+            if !is_of_use(freshest, own, memory, tick) {
                 continue;
             }
             let mut offers = self.entries[entries.clone()]

@@ -2,7 +2,7 @@
 
 use super::hearsay::Hearsay;
 use crate::mind::awareness::Awareness;
-use crate::mind::memory::{Memory, Track, TrackKey};
+use crate::mind::memory::{Memory, Track};
 use crate::mind::tick::AgentTick;
 
 /// About as far as a raised voice carries. Limen's own.
@@ -26,10 +26,6 @@ impl Member<'_> {
     pub(super) fn reaches(&self, listener: &AgentTick) -> bool {
         (self.tick.position - listener.position).norm() <= self.range_m()
             && self.tick.agent.id != listener.agent.id
-    }
-
-    pub(super) fn is_being_told(&self, key: TrackKey) -> bool {
-        self.hearsay.binary_search_by_key(&key, |told| told.track.key()).is_ok()
     }
 
     /// Whether its own `track` is neither scenery to it, nor its team's comings and goings.
