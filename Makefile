@@ -46,7 +46,7 @@ generate: $(VENV)/.tools
 	env buf build --exclude-source-info --output $(BASELINE)
 
 # It needs `cargo install --locked cargo-fuzz`.
-fuzz: $(VENV)/.tools
+fuzz: build $(VENV)/.tools
 	$(BIN)/python fuzz/seed.py
 	for target in state level audio recording; do \
 		cargo fuzz run -O --sanitizer none $$target -- \

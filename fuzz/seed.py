@@ -10,6 +10,8 @@ import numpy as np
 import soundfile
 import trimesh
 
+import limen
+
 HERE = Path(__file__).parent
 
 
@@ -76,9 +78,19 @@ def audio() -> None:
             soundfile.write(path, samples, 8000, subtype, format=kind)
 
 
+def short_recording() -> None:
+    """Far quicker to play than the saved ones, whose levels must be surveyed."""
+    wall = limen.Scene([(3, -1, 0), (3, 1, 0), (3, 0, 2)], [(0, 1, 2)])
+    session = limen.Engine().session(record=folder("recording") / "short.limen")
+    guard, thief = limen.Agents((0, 0, 1.65), id=1), limen.Entities((5, 1, 0), id=7)
+    session.perceive(guard, thief, time=0, scene=wall, tasks=limen.Tasks(1, suspicious=True))
+    session.perceive(guard, thief, limen.Sounds((5, 1, 0), "footstep", id=2), time=0.1)
+
+
 if __name__ == "__main__":
     levels()
     audio()
+    short_recording()
     for target in ("state", "recording"):
         saved = HERE.parent / "tests" / f"saved_{target}s"
         shutil.copytree(saved, folder(target), dirs_exist_ok=True)
