@@ -187,3 +187,26 @@ def test_an_edited_state_moves_forgets_and_clears_it(engine):
     assert after(shift_origin=(5, 0, 0)).position[0] == pytest.approx((15, 0, 0))
     assert after(clear_memory=True).level[0] == 0
     assert after(forget=[7]).subject[0] != 7
+
+
+@pytest.mark.parametrize(("is_hidden", "cause"), [(False, "sight"), (True, "missing")])
+def test_after_a_takedown_a_colleague_finds_the_body_or_the_empty_post(engine, is_hidden, cause):
+    post = (8, 0, 0)
+
+    def agents(time):
+        ahead = (-1 if 2 < time < 6 else 1, 0, 0)
+        both = limen.Agents([EYE, np.add(post, EYE)], ahead, id=[1, 2], body=[6, 7], gaze=ahead)
+        return both.replace(team="watch")[: 2 if time < 3 else 1]
+
+    def victim(time):
+        if time < 3:
+            return person(post, kind="guard", team="watch")
+        body = person(post, kind="body", team="watch", size=(1.8, 0.5, 0.3), priority=1)
+        return None if is_hidden else body
+
+    task = limen.Tasks(1, suspicious=True, expect=[7])
+    story = play(engine, 8, agents=agents, entities=victim, tasks=task)
+    assert story.at(5.9).suspicion.level[0] < 0.2
+    row = story.ticks[-1].suspicion
+    assert (row.cause[0], row.subject[0]) == (cause, 7)
+    assert row.alert[0] == ("suspicious" if is_hidden else "alerted")
