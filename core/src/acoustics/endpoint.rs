@@ -6,7 +6,6 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::arrival::Transducer;
 use super::diffuse_field::{Depth, DiffuseField};
-use super::near_zones::KeptZones;
 use super::reverberation::RoomBlend;
 use super::ways::{GraphAccess, Ways};
 use crate::geometry::Vec3;
@@ -17,8 +16,6 @@ const TIERS: usize = FLOORS + 2;
 
 pub struct Endpoint {
     pub transducer: Transducer,
-    /// For a listener whose share in the rooms round it may be that of a point nearby.
-    pub kept_zones: Option<KeptZones>,
     pub(super) world: i64,
     pub(super) location: OnceLock<Location>,
     /// Above the level's surface below it, if there is one.
@@ -75,7 +72,7 @@ impl Tier {
 impl Endpoint {
     pub fn new(transducer: Transducer, world: i64) -> Self {
         let (location, height_m, ways, fields) = Default::default();
-        Self { transducer, kept_zones: None, world, location, height_m, ways, fields }
+        Self { transducer, world, location, height_m, ways, fields }
     }
 
     pub(super) fn field(&self, tier: Tier) -> &OnceLock<Arc<DiffuseField>> {

@@ -16,6 +16,10 @@ fn pose(Cuboid { centre, axes, half_size }: &Cuboid) -> impl Iterator<Item = f64
 }
 
 impl Propagation<'_> {
+    fn scenes_key(&self) -> Key {
+        *self.scenes_key.get_or_init(|| self.scenes.key())
+    }
+
     /// Stands for all that the searches of an endpoint in `world` depend on, besides itself.
     pub fn key(&self, world: i64) -> Key {
         let key = Key::named("propagation").key(self.scenes_key());

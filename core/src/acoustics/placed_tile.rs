@@ -92,12 +92,6 @@ impl PlacedTile {
         self.is_split.get(room as usize) == Some(&true)
     }
 
-    /// Whether a zone is all of its room.
-    #[inline]
-    pub fn is_whole(&self, zone: u32) -> bool {
-        (zone as usize) < self.surveyed.graph.rooms.len() && !self.is_split(zone)
-    }
-
     /// For a cell that is in a room.
     pub fn zone_of(&self, cell: u32) -> u32 {
         self.zone_in(self.surveyed.tile.room_of[cell as usize], cell)

@@ -13,7 +13,6 @@ use super::edges::find_apex;
 use super::endpoint::{Endpoint, Location, Tier, Within};
 use super::interior::PlacedTiles;
 use super::iso9613_2::Ground;
-use super::near_zones::zones_near;
 use super::paths::PathFinder;
 use super::refraction::{Bending, Passage, Refraction};
 use super::reverberation::RoomBlend;
@@ -46,7 +45,7 @@ pub struct Propagation<'a> {
     pub(super) refraction: Option<Refraction>,
     has_cabins: bool,
     pub scenes: &'a PlacedScenes,
-    scenes_key: OnceLock<Key>,
+    pub(super) scenes_key: OnceLock<Key>,
     tiles: PlacedTiles<'a>,
     /// Of the searches that endpoints keep. Past [`WORKING_BYTES`], each pair does its own.
     kept_bytes: AtomicU64,
@@ -86,10 +85,6 @@ impl<'a> Propagation<'a> {
         self.air_per_m.get_or_init(|| self.air.octave_decay_per_m())
     }
 
-    pub(super) fn scenes_key(&self) -> Key {
-        *self.scenes_key.get_or_init(|| self.scenes.key())
-    }
-
     fn location<'e>(&self, end: &'e Endpoint) -> &'e Location {
         end.location.get_or_init(|| {
             stop_if_cancelled();
@@ -101,11 +96,7 @@ impl<'a> Propagation<'a> {
             colliders.ignored.extend(holders);
             let interior = self.tiles.of(end.world);
             let within = interior.locate(&colliders, point).map(|spot| {
-                let near = |point| match &end.kept_zones {
-                    Some(kept) => kept.near(self.scenes_key(), interior, &spot, point),
-                    None => zones_near(interior, &spot, point),
-                };
-                let blend = RoomBlend::new(near, &self.air, self.air_per_m(), &spot, point);
+                let blend = RoomBlend::new(interior, &self.air, self.air_per_m(), &spot, point);
                 Box::new(Within {
                     access: GraphAccess::new(&spot, point, colliders.ignored),
                     blend,

@@ -2,18 +2,27 @@
 //!
 //! The constants are Limen's own.
 
+use std::collections::BinaryHeap;
 use std::f64::consts::PI;
+use std::sync::Arc;
 
 use super::air::Air;
 use super::diffuse_field::{DIFFUSE_REACH_M, Depth, DiffuseField};
 use super::interior::{Interior, OUTSKIRTS_M, Spot};
-use super::near_zones::NearZones;
+use super::placed_tile::PlacedTile;
 use crate::acoustics::space::TileId;
 use crate::geometry::Vec3;
 use crate::math::bands::{OCTAVE_OF_1_KHZ, OCTAVES, Octaves, add_scaled, power, product};
+use crate::math::prefetch::prefetch;
 
+/// Within this distance of a doorway, a point takes part in the room beyond it. Across the borders
+/// within a hall it does so from further away, up to the second.
+const BLEND_M: f32 = 2.0;
+const WIDEST_BLEND_M: f32 = 8.0;
 /// A smaller zone counts for less than the hall beside it.
 const NOOK_M3: f64 = 64.0;
+/// A point may be put in a cell beside its own, so openings count as this much larger.
+const OPENING_MARGIN_M: f32 = 0.25;
 /// Diffuse sound fades by this much over the outskirts of the survey, and over as long a stretch
 /// at the end of its reach, so that it does not stop with a jump.
 const FADE_DB: f64 = 40.0;
@@ -38,10 +47,61 @@ fn fade(into_m: f64) -> f64 {
     if into_m > 0.0 { power(-FADE_DB * into_m / OUTSKIRTS_M) } else { 1.0 }
 }
 
+/// A zone's weight is set by the furthest opening on the best way to it. That is the same from
+/// both sides of a border, so nothing jumps when a point crosses one.
+fn zones_near(interior: Interior, spot: &Spot, point: Vec3) -> Vec<(Arc<PlacedTile>, u32, f64)> {
+    // Each tile comes with the nearness of each of its zones so far.
+    let reached = |tile: Arc<PlacedTile>| (vec![0f32; tile.zone_count() as usize], tile);
+    let (mut tiles, mut zones) = (vec![reached(Arc::clone(&spot.tile))], Vec::with_capacity(32));
+    let own = spot.tile.zone_of(spot.cell);
+    tiles[0].0[own as usize] = 1.0;
+    // The bits of a nearness, which sort as it does, an index in `tiles`, and a zone.
+    let mut waiting = BinaryHeap::with_capacity(64);
+    waiting.push((1f32.to_bits(), 0, own));
+    while let Some((bits, own, zone)) = waiting.pop() {
+        let own_nearness = f32::from_bits(bits);
+        if tiles[own as usize].0[zone as usize] > own_nearness {
+            continue;
+        }
+        let tile = Arc::clone(&tiles[own as usize].1);
+        let local = (point - tile.surveyed.origin).cast().into();
+        for opening in tile.zone(zone).openings {
+            let reach_m = opening.gradient_m.clamp(BLEND_M, WIDEST_BLEND_M);
+            let squared_m2 = opening.squared_distance_m2(local);
+            if squared_m2 >= (reach_m + OPENING_MARGIN_M) * (reach_m + OPENING_MARGIN_M) {
+                continue;
+            }
+            let nearness =
+                (1.0 - (squared_m2.sqrt() - OPENING_MARGIN_M) / reach_m).min(own_nearness);
+            let far = if opening.room.tile == 0 {
+                own
+            } else {
+                let id = tile.surveyed.named(opening.room.tile);
+                tiles.iter().position(|it| it.1.surveyed.id == id).unwrap_or_else(|| {
+                    tiles.push(reached(interior.tile(id)));
+                    tiles.len() - 1
+                }) as u32
+            };
+            let (room, (known, far_tile)) = (opening.room.index, &mut tiles[far as usize]);
+            let next = if far_tile.is_split(room) { far_tile.zone_of(opening.cell) } else { room };
+            if nearness > known[next as usize] {
+                if known[next as usize] == 0.0 {
+                    let zone = far_tile.zone(next);
+                    prefetch(zone.openings);
+                    prefetch(zone.room);
+                }
+                known[next as usize] = nearness;
+                waiting.push((nearness.to_bits(), far, next));
+            }
+        }
+        zones.push((tile, zone, f64::from(own_nearness * own_nearness * own_nearness)));
+    }
+    zones
+}
+
 impl RoomBlend {
-    /// `zones_near` gives the zones round a point.
     pub fn new(
-        zones_near: impl FnOnce(Vec3) -> NearZones,
+        interior: Interior,
         air: &Air,
         air_per_m: &Octaves,
         spot: &Spot,
@@ -50,7 +110,7 @@ impl RoomBlend {
         let surveyed = &spot.tile.surveyed;
         let cell = surveyed.tile.grid.cell(spot.cell).bounds().shifted(surveyed.origin);
         let within = if spot.outside_m > 0.0 { cell.nearest(point) } else { point };
-        let mut zones = zones_near(within);
+        let mut zones = zones_near(interior, spot, within);
         for (tile, zone, weight) in &mut zones {
             *weight *= tile.zone(*zone).volume_m3().min(NOOK_M3);
         }

@@ -22,7 +22,7 @@ const LATTICE_M: Vec3 = Vec3::new(-5.962_890_625, -5.947_265_625, -7.938_476_562
 const PIECE_M: f64 = TILE_M / 2.0;
 const FURTHEST_INDEX: f64 = (1 << 30) as f64;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct TileId {
     instance: u32,
     index: [i32; 3],

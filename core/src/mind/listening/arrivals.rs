@@ -6,7 +6,7 @@ use std::cell::{OnceCell, RefCell};
 
 use super::pending_sounds::PendingLosses;
 use super::world_sounds::{Emitting, FASTEST_CULLED_M_S, WorldSounds};
-use crate::acoustics::{Cabin, KeptZones, Thoroughness};
+use crate::acoustics::{Cabin, Thoroughness};
 use crate::base::work::Work;
 use crate::geometry::{Axes, Vec3};
 use crate::hearing::{
@@ -36,8 +36,6 @@ pub struct Listening<'a: 'l, 'l> {
     pub(super) cabin: Option<Cabin<'a>>,
     /// Whether it moves too fast for sounds to be culled.
     pub(super) is_fast: bool,
-    /// Those of a listener with a refresh.
-    pub(super) kept_zones: Option<KeptZones>,
     notice: OnceCell<f64>,
     /// It is dear to set up, and most ticks bring no sound.
     listener: OnceCell<Listener<'l>>,
@@ -75,7 +73,6 @@ impl<'a, 'l> Listening<'a, 'l> {
                 earshot.position,
             ),
             is_fast: tick.frame.vector_in(tick.agent.velocity).norm() > FASTEST_CULLED_M_S,
-            kept_zones: None,
             notice: OnceCell::new(),
             listener: OnceCell::new(),
             work: RefCell::default(),
@@ -84,13 +81,7 @@ impl<'a, 'l> Listening<'a, 'l> {
 
     pub(super) fn listener(&self) -> &Listener<'l> {
         let AgentTick { agent, frame, .. } = *self.tick;
-        self.listener.get_or_init(|| {
-            let mut listener = self.soundscape.listener(agent, frame, (self.head)());
-            if let Some(endpoint) = &mut listener.endpoint {
-                endpoint.kept_zones.clone_from(&self.kept_zones);
-            }
-            listener
-        })
+        self.listener.get_or_init(|| self.soundscape.listener(agent, frame, (self.head)()))
     }
 
     pub(super) fn speed_m_s(&self) -> f64 {

@@ -22,14 +22,13 @@ pub enum Detail {
 impl<'a> Listening<'a, '_> {
     /// `looks` tells whether the agent looks at this tick, as one without a refresh always does.
     pub fn listen(
-        mut self,
+        self,
         pending: &mut PendingSounds,
         memory: &mut Memory,
         scratch: &mut ListeningScratch<'a>,
         looks: bool,
         detail: Detail,
     ) -> Audition {
-        self.kept_zones = self.has_refresh().then(|| pending.kept_zones.clone());
         if looks {
             self.let_go(pending);
         }

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use super::head_turn::HeadTurn;
 use super::route::Route;
-use crate::acoustics::KeptZones;
 use crate::hearing::{FiniteSound, SoundKey, Source};
 use crate::state::saved;
 
@@ -51,8 +50,6 @@ pub struct PendingSounds {
     pub(super) losses: PendingLosses,
     /// The prominence of the short sounds that have lately been culled, together.
     pub(super) passed_over: f32,
-    /// An exact cache, which is not saved.
-    pub(super) kept_zones: KeptZones,
 }
 
 impl PendingSound {
