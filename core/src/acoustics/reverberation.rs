@@ -83,7 +83,7 @@ fn zones_near(interior: Interior, spot: &Spot, point: Vec3) -> Vec<(Arc<PlacedTi
                 }) as u32
             };
             let (room, (known, far_tile)) = (opening.room.index, &mut tiles[far as usize]);
-            let next = if far_tile.is_split(room) { far_tile.zone_of(opening.cell) } else { room };
+            let next = far_tile.zone_in(room, opening.cell);
             if nearness > known[next as usize] {
                 if known[next as usize] == 0.0 {
                     let zone = far_tile.zone(next);

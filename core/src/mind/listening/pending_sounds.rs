@@ -127,8 +127,11 @@ impl PendingSounds {
                 .map(|middle_deg| HeadTurn { middle_deg, span_deg: it.head_span_deg }),
         };
         let loss = |it: saved::KeptLoss| (SoundKey::new(it.id, it.start_s), it.loss_db);
-        let mut pending =
-            Self { losses: losses.into_iter().map(loss).collect(), passed_over, ..Self::default() };
+        let mut pending = Self {
+            sounds: Vec::new(),
+            losses: losses.into_iter().map(loss).collect(),
+            passed_over,
+        };
         // A shift of the clock can change the order of the keys.
         pending.add(sounds.into_iter().map(sound));
         pending
