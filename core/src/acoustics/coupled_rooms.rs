@@ -59,6 +59,10 @@ fn add_to<S: Simd>(simd: S, sum: &mut Lanes, more: f32x8<S>) {
 }
 
 impl Rows {
+    fn with_capacity(rows: usize, items: usize) -> Self {
+        Self { ends: Vec::with_capacity(rows), items: Vec::with_capacity(items) }
+    }
+
     #[inline(always)]
     fn of(&self, row: usize) -> &[(u32, Lanes)] {
         &self.items[if row == 0 { 0 } else { self.ends[row - 1] }..self.ends[row]]
@@ -106,6 +110,13 @@ impl Chains {
 }
 
 impl CoupledRooms {
+    pub fn with_capacity(rooms: usize) -> Self {
+        Self {
+            losses_m2: Vec::with_capacity(rooms),
+            couplings: Rows::with_capacity(rooms, 4 * rooms),
+        }
+    }
+
     pub fn count(&self) -> u32 {
         self.losses_m2.len() as u32
     }
@@ -125,19 +136,22 @@ impl CoupledRooms {
 
     /// The power that crosses each unit of area in each room, from that which enters each.
     pub fn solve(&self, entering: &[Lanes]) -> Vec<Lanes> {
-        dispatch!(SimdLevel::new(), simd => {
-                    let factors = self.eliminate(simd);
-                    let mut values = entering.to_vec();
-                    factors.apply(simd, &mut values);
+        dispatch!(SimdLevel::new(), simd => self.refined(simd, entering))
+    }
+
+    #[inline(always)]
+    fn refined<S: Simd>(&self, simd: S, entering: &[Lanes]) -> Vec<Lanes> {
+        let (factors, mut values) = (self.eliminate(simd), entering.to_vec());
+        factors.apply(simd, &mut values);
         for _ in 0..REFINEMENTS {
-                    let mut errors = self.surpluses(simd, entering, &values);
-                    factors.apply(simd, &mut errors);
-                    for (value, error) in values.iter_mut().zip(&errors) {
-                        let rough = load(simd, value);
-                        (rough + load(simd, error)).max(rough * LEAST_KEPT).store_array(value);
-                    }}
-                    values
-                })
+            let mut errors = self.surpluses(simd, entering, &values);
+            factors.apply(simd, &mut errors);
+            for (value, error) in values.iter_mut().zip(&errors) {
+                let rough = load(simd, value);
+                (rough + load(simd, error)).max(rough * LEAST_KEPT).store_array(value);
+            }
+        }
+        values
     }
 
     #[inline(always)]
@@ -145,8 +159,8 @@ impl CoupledRooms {
         let (mut losses_m2, count) = (self.losses_m2.clone(), self.losses_m2.len());
         let (mut heads, mut slots) = (vec![NONE; count], vec![0; count]);
         let mut fill = Chains::with_capacity(self.couplings.items.len());
-        let (mut pivots, mut shares) = (Vec::with_capacity(count), Rows::default());
-        shares.items.reserve(2 * self.couplings.items.len());
+        let (mut pivots, mut shares) =
+            (Vec::with_capacity(count), Rows::with_capacity(count, 2 * self.couplings.items.len()));
         for room in (0..count).rev() {
             let start = shares.items.len();
             for (other, area_m2) in self.couplings.of(room) {

@@ -6,17 +6,19 @@
 //! The constants are Limen's own.
 
 use std::collections::BinaryHeap;
+use std::hint::select_unpredictable;
 use std::sync::Arc;
 
 use super::coupled_rooms::{CoupledRooms, Lanes};
 use super::interior::Interior;
 use super::numbering::Numbering;
-use super::placed_tile::PlacedTile;
+use super::placed_tile::{PlacedTile, Zone};
 use crate::acoustics::space::{Coupling, InTile, TileId};
 use crate::geometry::{Vec3, widened};
 use crate::math::bands::{OCTAVE_OF_1_KHZ, OCTAVES, Octaves};
 use crate::math::graph::NONE;
 use crate::math::prefetch::prefetch;
+use crate::scene::{Derived, Key};
 
 /// Diffuse sound is followed at most this far from its source.
 pub const DIFFUSE_REACH_M: f64 = 128.0;
@@ -39,6 +41,8 @@ const ZONE_REACH_SIDES: f64 = 1.5;
 const ZONE_REACH_M: f64 = 2.0;
 
 const ENVELOPE_STEP_M: f64 = 2.0;
+/// Room is made for this many at the start. It changes only the speed.
+const USUAL_ZONES: usize = 640;
 
 /// How far down a field is followed.
 #[derive(Clone, Copy)]
@@ -68,8 +72,7 @@ pub struct DiffuseField {
 struct Front {
     /// What enters it from the zones before it.
     inflow: f32,
-    /// The area through which that comes, and roughly what it and the zones after it take. Zero
-    /// until it is first looked at.
+    /// The area through which that comes, and roughly what it and the zones after it take.
     area_m2: f32,
     /// As it was last queued, or as it was settled.
     level: f32,
@@ -89,6 +92,8 @@ struct March<'a> {
     fronts: Vec<Front>,
     /// A level's bits, which sort as it does, and then a zone's number.
     waiting: BinaryHeap<u64>,
+    /// Zones with a lower level are left out.
+    least: f32,
     rooms: CoupledRooms,
 }
 
@@ -103,8 +108,20 @@ struct Giver {
     least_flow: f32,
 }
 
-const UNSEEN: Front =
-    Front { inflow: 0.0, area_m2: 0.0, level: 0.0, outdoor_m: f32::INFINITY, rank: NONE };
+/// For each room of a tile, [`drain_m2`]. A march touches many more rooms than it settles.
+struct Drains(Vec<f32>);
+
+impl Derived for Drains {
+    fn bytes(&self) -> usize {
+        size_of_val(self.0.as_slice())
+    }
+}
+
+/// Roughly the area through which a zone and those after it take sound, as in an endless row of them.
+fn drain_m2(zone: Zone, air_per_m: &Octaves, octave: usize) -> f32 {
+    let loss_m2 = zone.loss_m2(air_per_m, octave).min(zone.loss_m2(air_per_m, OCTAVE_OF_1_KHZ));
+    (loss_m2 + (loss_m2 * zone.open_m2()).sqrt()) as f32
+}
 
 #[inline(always)]
 fn lanes(of_octave: impl Fn(usize) -> f32) -> Lanes {
@@ -122,7 +139,8 @@ impl DiffuseField {
         depth: Depth,
     ) -> Self {
         let numbering = Numbering::new(PlacedTile::zone_count);
-        let (fronts, waiting, rooms) = Default::default();
+        let (fronts, waiting) =
+            (Vec::with_capacity(8 * USUAL_ZONES), BinaryHeap::with_capacity(USUAL_ZONES));
         let (octave, share, floor) = match depth {
             Depth::Relative(share) => (OCTAVE_OF_1_KHZ, share, f32::INFINITY),
             Depth::Absolute(level) => {
@@ -134,35 +152,37 @@ impl DiffuseField {
             interior,
             air_per_m,
             octave,
-            reaches: Vec::new(),
+            reaches: Vec::with_capacity(USUAL_ZONES),
             numbering,
             fronts,
             waiting,
-            rooms,
+            least: 0.0,
+            rooms: CoupledRooms::with_capacity(USUAL_ZONES),
         };
         for &(tile, zone, share) in zones {
             let visit = march.numbering.visit(interior, tile);
-            march.fronts.resize(march.numbering.count as usize, UNSEEN);
-            march.feed(visit, zone, share as f32, 0.0, 0.0);
+            march.add_fronts(visit);
+            march.feed(march.numbering.first(visit) + zone, share as f32, 0.0, 0.0);
         }
-        let (mut least, mut trusted, mut is_cut_short) = (0.0, 0, false);
+        let (mut trusted, mut is_full) = (0, false);
         while let Some(bits) = march.waiting.pop() {
             let (number, rank) = (bits as u32, march.rooms.count());
             let front = &mut march.fronts[number as usize];
             if front.rank != NONE {
                 continue;
             }
-            if front.level < least || rank == MOST_ZONES {
-                is_cut_short = front.level < least;
+            if front.level < march.least || rank == MOST_ZONES {
+                is_full = front.level >= march.least;
                 break;
             }
             (front.rank, front.level) = (rank, front.inflow / front.area_m2);
-            least = least.max(floor.min(share * front.level));
-            trusted += u32::from(trusted == rank && front.level >= TRUSTED_RATIO * least);
+            march.least = march.least.max(floor.min(share * front.level));
+            trusted += u32::from(trusted == rank && front.level >= TRUSTED_RATIO * march.least);
             march.prefetch_next();
             march.settle(number, origin);
         }
         let March { mut numbering, fronts, rooms, reaches, .. } = march;
+        let is_cut_short = !is_full && fronts.iter().any(|it| it.rank == NONE && it.level > 0.0);
         let ranks: Vec<u32> = fronts.iter().map(|front| front.rank).collect();
         let mut entering = vec![[0.0; OCTAVES]; rooms.count() as usize];
         for &(tile, zone, share) in zones {
@@ -212,13 +232,50 @@ impl DiffuseField {
 }
 
 impl March<'_> {
+    /// Those of a tile, unless it has been visited before.
+    #[inline(always)]
+    fn add_fronts(&mut self, visit: usize) {
+        if self.fronts.len() < self.numbering.count as usize {
+            self.add_new_fronts(visit);
+        }
+    }
+
+    fn add_new_fronts(&mut self, visit: usize) {
+        let (tile, first) = (self.numbering.tile(self.interior, visit), self.fronts.len());
+        let (air_per_m, octave) = (self.air_per_m, self.octave);
+        let name = Key::named("drains").key(tile.surveyed.key()).numbers([octave as f64]).finish();
+        let inputs =
+            Key::named("air").key(name).numbers([octave, OCTAVE_OF_1_KHZ].map(|it| air_per_m[it]));
+        let drains = self.interior.cache().latest(name, inputs.finish(), || {
+            let rooms = 0..tile.surveyed.graph.rooms.len() as u32;
+            Drains(rooms.map(|it| drain_m2(tile.whole_room(it), air_per_m, octave)).collect())
+        });
+        let unseen = |area_m2| Front {
+            inflow: 0.0,
+            area_m2,
+            level: 0.0,
+            outdoor_m: f32::INFINITY,
+            rank: NONE,
+        };
+        self.fronts.extend(drains.0.iter().copied().map(unseen));
+        self.fronts.resize(first + tile.zone_count() as usize, unseen(0.0));
+        for part in tile.parts() {
+            self.fronts[first + part as usize].area_m2 =
+                drain_m2(tile.zone(part), air_per_m, octave);
+        }
+    }
+
     /// A survey is far larger than the processor's cache, and each source takes a new way through it.
     #[inline(always)]
     fn prefetch_next(&mut self) {
         let Some(&bits) = self.waiting.peek() else { return };
         let (visit, index) = self.numbering.split(bits as u32);
         let tile = self.numbering.tile(self.interior, visit);
-        prefetch(tile.surveyed.graph.couplings.of(tile.zone(index).room_number));
+        let graph = &tile.surveyed.graph;
+        if let Some(room) = graph.rooms.get(index as usize) {
+            prefetch(room);
+            prefetch(graph.couplings.of(index));
+        }
     }
 
     /// Adds a zone to the balance, and hands its sound on.
@@ -239,22 +296,21 @@ impl March<'_> {
         let graph = &tile.surveyed.graph;
         let (couplings, first) =
             (graph.couplings.of(zone.room_number), self.numbering.first(visit));
-        for &Coupling { room, .. } in couplings {
-            if room.tile == 0 && self.fronts[(first + room.index) as usize].area_m2 == 0.0 {
-                prefetch(&graph.rooms[room.index as usize]);
+        for Coupling { room, open_m2, walls_m2 } in couplings {
+            let whole_m2 = |octave: usize| walls_m2[octave] + open_m2;
+            if (room.tile == 0) & zone.part.is_none() & !tile.is_split(room.index) {
+                self.couple(giver, first + room.index, whole_m2);
+                continue;
             }
-        }
-        for coupling in couplings {
-            let Coupling { room, open_m2, walls_m2 } = coupling;
             let Some(far) = self.visit_named(giver, room.tile) else { continue };
-            let far_tile =
-                if far == visit { &tile } else { self.numbering.tile(self.interior, far) };
+            let (far_first, far_tile) =
+                (self.numbering.first(far), self.numbering.tile(self.interior, far));
             if zone.part.is_none() && !far_tile.is_split(room.index) {
-                self.couple(giver, far, room.index, |octave| walls_m2[octave] + open_m2);
+                self.couple(giver, far_first + room.index, whole_m2);
                 continue;
             }
             for (part, share) in Arc::clone(far_tile).zones_of(room.index) {
-                self.couple(giver, far, part, |octave| {
+                self.couple(giver, far_first + part, |octave| {
                     walls_m2[octave] * (share * zone.share()) as f32
                 });
             }
@@ -283,9 +339,7 @@ impl March<'_> {
             return self.numbering.find_named(self.interior, giver.visit, tile);
         }
         let visit = self.numbering.visit_named(self.interior, giver.visit, tile);
-        if self.fronts.len() < self.numbering.count as usize {
-            self.fronts.resize(self.numbering.count as usize, UNSEEN);
-        }
+        self.add_fronts(visit);
         Some(visit)
     }
 
@@ -293,16 +347,16 @@ impl March<'_> {
     fn couple_cell(&mut self, giver: Giver, room: InTile, cell: u32, area_m2: &Octaves) {
         if let Some(far) = self.visit_named(giver, room.tile) {
             let zone = self.numbering.tile(self.interior, far).zone_in(room.index, cell);
-            self.couple(giver, far, zone, |octave| area_m2[octave] as f32);
+            self.couple(giver, self.numbering.first(far) + zone, |octave| area_m2[octave] as f32);
         }
     }
 
     #[inline(always)]
-    fn couple(&mut self, giver: Giver, visit: usize, zone: u32, area_m2: impl Fn(usize) -> f32) {
-        let front = &self.fronts[(self.numbering.first(visit) + zone) as usize];
+    fn couple(&mut self, giver: Giver, number: u32, area_m2: impl Fn(usize) -> f32) {
+        let front = &self.fronts[number as usize];
         if front.rank == NONE {
             let passing_m2 = area_m2(self.octave);
-            self.feed(visit, zone, giver.level * passing_m2, passing_m2, giver.outdoor_m);
+            self.feed(number, giver.level * passing_m2, passing_m2, giver.outdoor_m);
         // Walls pass most in the lowest octave.
         } else if front.level * area_m2(0) > giver.least_flow && front.rank < self.rooms.count() {
             self.rooms.couple(front.rank, lanes(area_m2));
@@ -311,22 +365,14 @@ impl March<'_> {
 
     /// Lets power into a zone that is not yet settled.
     #[inline(always)]
-    fn feed(&mut self, visit: usize, zone: u32, power: f32, area_m2: f32, outdoor_m: f32) {
-        let number = self.numbering.first(visit) + zone;
+    fn feed(&mut self, number: u32, power: f32, area_m2: f32, outdoor_m: f32) {
         let front = &mut self.fronts[number as usize];
-        if front.area_m2 == 0.0 {
-            let zone = self.numbering.tile(self.interior, visit).zone(zone);
-            let [low_m2, middle_m2] =
-                [self.octave, OCTAVE_OF_1_KHZ].map(|it| zone.loss_m2(self.air_per_m, it));
-            let loss_m2 = low_m2.min(middle_m2);
-            // As in an endless row of such zones.
-            front.area_m2 = (loss_m2 + (loss_m2 * zone.open_m2()).sqrt()) as f32;
-        }
         front.inflow += power;
         front.area_m2 += area_m2;
         front.outdoor_m = front.outdoor_m.min(outdoor_m);
-        if front.inflow > REQUEUE_RATIO * front.level * front.area_m2 {
-            front.level = front.inflow / front.area_m2;
+        let has_grown = front.inflow > REQUEUE_RATIO * front.level * front.area_m2;
+        front.level = select_unpredictable(has_grown, front.inflow / front.area_m2, front.level);
+        if has_grown & (front.level >= self.least) {
             self.waiting.push(u64::from(front.level.to_bits()) << 32 | u64::from(number));
         }
     }

@@ -9,7 +9,7 @@ use super::placed_tile::{OVERHANG_M, PlacedTile};
 use crate::acoustics::space::{Survey, TileId};
 use crate::geometry::{Bounds, Vec3};
 use crate::math::graph::NONE;
-use crate::scene::{Colliders, PlacedScenes};
+use crate::scene::{Colliders, PlacedScenes, SceneCache};
 
 /// A point within the survey may be served by a cell of a tile that is this near.
 const BESIDE_M: f64 = 1.0;
@@ -56,6 +56,10 @@ impl<'a> PlacedTiles<'a> {
 }
 
 impl Interior<'_> {
+    pub fn cache(&self) -> &SceneCache {
+        &self.tiles.survey.tiling.cache
+    }
+
     pub fn tile(&self, id: TileId) -> Arc<PlacedTile> {
         let (PlacedTiles { scenes, survey, held }, key) = (self.tiles, (self.world, id));
         if let Some(tile) = held.read().unwrap_or_else(PoisonError::into_inner).tiles.get(&key) {

@@ -34,7 +34,7 @@ pub struct PlacedTile {
     further_parts: Vec<(u32, u32)>,
     /// Each with what it adds to the length of a leg through it.
     doors: Vec<(Arc<Door>, f32)>,
-    tolls_m: OnceLock<Vec<f32>>,
+    tolls_m: OnceLock<Vec<(u32, f32)>>,
 }
 
 #[derive(Clone, Copy)]
@@ -87,6 +87,18 @@ impl PlacedTile {
         }
     }
 
+    /// A room as it is without boxes.
+    pub fn whole_room(&self, room_number: u32) -> Zone<'_> {
+        let graph = &self.surveyed.graph;
+        let (room, openings) = (&graph.rooms[room_number as usize], graph.openings.of(room_number));
+        Zone { room_number, room, openings, part: None }
+    }
+
+    /// The zones that are parts of rooms.
+    pub fn parts(&self) -> impl Iterator<Item = u32> {
+        self.splits.keys().copied().chain(self.surveyed.graph.rooms.len() as u32..self.zone_count())
+    }
+
     #[inline]
     pub fn is_split(&self, room: u32) -> bool {
         self.is_split.get(room as usize) == Some(&true)
@@ -117,17 +129,17 @@ impl PlacedTile {
             .map(|it| (it, self.zone(it).share()))
     }
 
-    /// What the boxes add to the length of each leg. Empty where they touch none.
-    pub fn tolls_m(&self) -> &[f32] {
+    /// The legs that pass through boxes, rising, each with what those add to its length.
+    #[inline]
+    pub fn tolls_m(&self) -> &[(u32, f32)] {
         self.tolls_m.get_or_init(|| {
-            let mut tolls_m = Vec::new();
+            let mut tolls_m = BTreeMap::new();
             for (door, toll_m) in &self.doors {
                 for &leg in door.legs(&self.surveyed) {
-                    tolls_m.resize(self.surveyed.graph.legs.count(), 0.0);
-                    tolls_m[leg as usize] += toll_m;
+                    *tolls_m.entry(leg).or_insert(0.0) += toll_m;
                 }
             }
-            tolls_m
+            tolls_m.into_iter().collect()
         })
     }
 }

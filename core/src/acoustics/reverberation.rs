@@ -4,6 +4,7 @@
 
 use std::collections::BinaryHeap;
 use std::f64::consts::PI;
+use std::hint::select_unpredictable;
 use std::sync::Arc;
 
 use super::air::Air;
@@ -23,6 +24,8 @@ const WIDEST_BLEND_M: f32 = 8.0;
 const NOOK_M3: f64 = 64.0;
 /// A point may be put in a cell beside its own, so openings count as this much larger.
 const OPENING_MARGIN_M: f32 = 0.25;
+/// Covers rounding.
+const BELOW_ONE: f32 = 0.999;
 /// Diffuse sound fades by this much over the outskirts of the survey, and over as long a stretch
 /// at the end of its reach, so that it does not stop with a jump.
 const FADE_DB: f64 = 40.0;
@@ -68,7 +71,12 @@ fn zones_near(interior: Interior, spot: &Spot, point: Vec3) -> Vec<(Arc<PlacedTi
         for opening in tile.zone(zone).openings {
             let reach_m = opening.gradient_m.clamp(BLEND_M, WIDEST_BLEND_M);
             let squared_m2 = opening.squared_distance_m2(local);
-            if squared_m2 >= (reach_m + OPENING_MARGIN_M) * (reach_m + OPENING_MARGIN_M) {
+            // Most openings lead to a zone that is known to be nearer, which takes no root to tell.
+            let is_plain = (opening.room.tile == 0) & !tile.is_split(opening.room.index);
+            let known = tiles[own as usize].0.get(opening.room.index as usize).copied();
+            let known = select_unpredictable(is_plain, known.unwrap_or_default(), 0.0);
+            let useful_m = reach_m * (1.0 - known * BELOW_ONE) + OPENING_MARGIN_M;
+            if (squared_m2 >= useful_m * useful_m) | (own_nearness <= known) {
                 continue;
             }
             let nearness =

@@ -102,7 +102,9 @@ impl Ways {
         {
             prefetch(steps.of(next));
         }
-        for (leg, (to, step_m)) in (steps.start(waypoint)..).zip(steps.of(waypoint)) {
+        let start = steps.start(waypoint) as u32;
+        let mut tolls_m = tolls_m[tolls_m.partition_point(|it| it.0 < start)..].iter().peekable();
+        for (leg, (to, step_m)) in (start..).zip(steps.of(waypoint)) {
             let first = if to.tile == 0 {
                 first
             } else {
@@ -110,7 +112,7 @@ impl Ways {
                 self.search.grow(self.numbering.count as usize);
                 self.numbering.first(far)
             };
-            let step_m = step_m + tolls_m.get(leg).unwrap_or(&0.0);
+            let step_m = step_m + tolls_m.next_if(|it| it.0 == leg).map_or(0.0, |it| it.1);
             self.search.offer(first + to.index, length_m + step_m, number);
         }
         true

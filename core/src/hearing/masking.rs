@@ -230,14 +230,14 @@ impl<T: Summand> Overlaps<T> {
         }
         let mut noise = outer.clone();
         let first_partial = self.runs.len();
-        for index in runs {
+        dispatch!(SimdLevel::new(), _simd => for index in runs {
             let (sound, run) = self.runs[index].clone();
             if run.start <= moments.start && moments.end <= run.end {
                 noise.add(&sounds[sound]);
             } else if run.start < moments.end && moments.start < run.end {
                 self.runs.push((sound, run));
             }
-        }
+        });
         if moments.len() == 1 {
             judge(self.moments[moments.start], &noise);
         } else {

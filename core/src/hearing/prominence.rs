@@ -158,6 +158,7 @@ mod tests {
             let gain = 10.0 / own.of(&field, scattered.as_ref(), tone.is_some());
             let incoming = Incoming {
                 field: field.map(|it| it * gain),
+                integrated_share: 1.0,
                 scattered,
                 calm: None,
                 tone: tone.map(|it| Tone { power: gain, ..it }),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::detection::Incoming;
 use super::kept_ears::KeptEars;
-use super::masking::{Span, integrated_share};
+use super::masking::Span;
 use super::prominence::{Ceiling, Prominence};
 use super::source::Source;
 use crate::acoustics::{
@@ -64,9 +64,8 @@ impl<'a> Soundscape<'a> {
     }
 
     /// The most prominence that a sound can have for a normal listener, where its gain is 1.
-    pub fn ceiling(&self, Source { emission, .. }: &Source) -> Ceiling {
-        let share = emission.duration_s.map_or(1.0, integrated_share);
-        self.prominence.ceiling(&emission.power, share, emission.tone.is_some())
+    pub fn ceiling(&self, Source { emission, integrated_share, .. }: &Source) -> Ceiling {
+        self.prominence.ceiling(&emission.power, *integrated_share, emission.tone.is_some())
     }
 
     /// The share of that which is left after a detour round an edge.
@@ -210,6 +209,7 @@ fn incoming(source: &Source, listener: &Listener, reception: &Reception) -> Inco
     });
     Incoming {
         field,
+        integrated_share: source.integrated_share,
         calm,
         scattered,
         tone,

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::masking::integrated_share;
 use super::timbre::Timbre;
 use crate::acoustics::Transducer;
 use crate::base::error::{Result, Within};
@@ -17,6 +18,8 @@ pub struct Source {
     pub transducer: Transducer,
     /// Its duration is the sound's own, where that has one.
     pub emission: Emission,
+    /// The share of its power that the ear builds up.
+    pub integrated_share: f64,
     pub(super) timbre: Timbre,
 }
 
@@ -26,7 +29,8 @@ impl Source {
         let duration_s = sound.duration.or(emission.duration_s).or(sound.default_duration);
         emission.duration_s = duration_s.filter(|_| !sound.steady);
         let transducer = Transducer::of_sound(&sound, frame);
-        Ok(Self { sound, transducer, timbre: Timbre::of(&emission), emission })
+        let integrated_share = emission.duration_s.map_or(1.0, integrated_share);
+        Ok(Self { sound, transducer, integrated_share, timbre: Timbre::of(&emission), emission })
     }
 
     /// None for a steady sound.

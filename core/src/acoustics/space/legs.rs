@@ -62,10 +62,6 @@ impl Legs {
         Self { steps: AdjacencyLists::new(count, steps.iter().copied()), courses }
     }
 
-    pub fn count(&self) -> usize {
-        self.courses.len()
-    }
-
     /// The points of a waypoint's leg of this number, after the waypoint itself.
     pub fn course(
         &self,

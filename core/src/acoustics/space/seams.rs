@@ -2,6 +2,7 @@
 //!
 //! The constants are Limen's own.
 
+use once_cell::race::OnceBox;
 use serde::{Deserialize, Serialize};
 
 use super::grid::{Link, Side};
@@ -15,6 +16,8 @@ use crate::scene::Colliders;
 
 /// The cell across a seam is looked for this far past it, since overlapping tiles leave a gap.
 const ACROSS_M: [f64; 3] = [0.05, STRADDLING_M / 2.0, STRADDLING_M];
+/// It changes only the speed.
+const LINKS_PER_RUN: usize = 32;
 
 /// A cell, room or waypoint, as one tile names it.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -27,9 +30,15 @@ pub struct InTile {
 /// A tile and then its neighbours, each with its offset from that tile.
 pub struct Neighbourhood<'a>(pub Vec<(&'a Tile, Vec3)>);
 
-/// The open links that leave a tile, by rising cell.
+/// The open links that leave a tile.
 #[derive(Serialize, Deserialize)]
-pub struct Seams(Vec<SeamLink>);
+pub struct Seams {
+    /// By rising cell.
+    links: Vec<SeamLink>,
+    /// Round the far cells of each run of links, once a box has needed them.
+    #[serde(skip)]
+    runs: OnceBox<Vec<Bounds>>,
+}
 
 #[derive(Serialize, Deserialize)]
 struct SeamLink {
@@ -134,7 +143,7 @@ impl Seams {
         });
         links.sort_by_key(|link| link.cell);
         links.shrink_to_fit();
-        (Self(links), rim)
+        (Self { links, runs: OnceBox::new() }, rim)
     }
 
     /// All the open links from a cell of `tile`.
@@ -147,7 +156,7 @@ impl Seams {
             cell,
             seam: None,
         });
-        let from_here = &self.0[self.0.partition_point(|link| link.cell < cell)..];
+        let from_here = &self.links[self.links.partition_point(|link| link.cell < cell)..];
         within.chain(from_here.iter().take_while(move |link| link.cell == cell).map(move |link| {
             Passage { far: link.far, far_room: link.far_room, tile, cell, seam: Some(link) }
         }))
@@ -155,11 +164,18 @@ impl Seams {
 
     /// The cells that have a link to another tile's cell within `bounds`.
     pub fn cells_beside(&self, bounds: &Bounds) -> impl Iterator<Item = u32> {
-        self.0.iter().filter(|link| link.far_cell.bounds().touches(bounds)).map(|link| link.cell)
+        let (runs, beyond) =
+            (self.links.chunks(LINKS_PER_RUN), |it: &SeamLink| it.far_cell.bounds());
+        let round =
+            |run: &[SeamLink]| run.iter().fold(Bounds::EMPTY, |all, it| all.union(&beyond(it)));
+        let around = self.runs.get_or_init(|| Box::new(runs.clone().map(round).collect()));
+        let near = runs.zip(around).filter(|(_, it)| it.touches(bounds)).flat_map(|(run, _)| run);
+        near.filter(move |link| beyond(link).touches(bounds)).map(|link| link.cell)
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(self.0.as_slice())
+        size_of_val(self.links.as_slice())
+            + self.links.len().div_ceil(LINKS_PER_RUN) * size_of::<Bounds>()
     }
 }
 

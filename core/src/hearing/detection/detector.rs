@@ -237,12 +237,12 @@ impl Detector {
     pub fn strengths(&self, per_background: &Bands, strengths: &mut Vec<f64>) {
         let gain = frontal_gain();
         let weights: Bands = std::array::from_fn(|n| per_background[n] / gain[n]);
-        let strength = |[left, right]: &[Bands; 2]| {
-            let ratios: Bands = std::array::from_fn(|n| left[n].max(right[n]) * weights[n]);
-            ratios.iter().sum::<f64>()
-        };
         strengths.clear();
-        strengths.extend(self.cochleas[..self.spans.len()].iter().map(strength));
+        dispatch!(SimdLevel::new(), _simd => for [left, right] in &self.cochleas[..self.spans.len()] {
+            let mut ratios = weights;
+            (0..ratios.len()).for_each(|n| ratios[n] *= if right[n] > left[n] { right[n] } else { left[n] });
+            strengths.push(ratios.iter().sum());
+        });
     }
 
     /// Whether any other sound is in the field at its clearest moment.
@@ -448,6 +448,7 @@ mod tests {
                 (libm::pow(random.random_range(0.0..2.5), 3.0), random.random_range(0.1..1.0));
             Incoming {
                 field: std::array::from_fn(|_| libm::exp(random.random_range(0.0..12.0))),
+                integrated_share: 1.0,
                 scattered: None,
                 calm: None,
                 tone: None,

@@ -8,7 +8,7 @@ use crate::geometry::Vec3;
 use crate::hearing::ear::{
     Binaural, Coherence, FilterBank, Sensitivity, diffuse_gain, directional_gains, excite,
 };
-use crate::hearing::masking::{Span, Summand, integrated_share};
+use crate::hearing::masking::{Span, Summand};
 use crate::math::bands::{BANDS, Bands, add_scaled, gain_at, product};
 use crate::world::spectrum::Tone;
 
@@ -17,7 +17,9 @@ use crate::world::spectrum::Tone;
 pub struct Incoming {
     /// Mean power while it lasts.
     pub field: Bands,
-    /// The share of that which comes after the first strong arrival, from other directions.
+    /// The share of that which the ear builds up in the time.
+    pub integrated_share: f64,
+    /// The share of the power that comes after the first strong arrival, from other directions.
     pub scattered: Option<Bands>,
     /// What calm air would multiply the field by, where wind or weather takes from it.
     pub calm: Option<Box<Bands>>,
@@ -67,8 +69,7 @@ impl Incoming {
     /// What the ear makes of its power, given how long it lasts.
     #[inline(always)]
     pub fn integrated_field(&self) -> Bands {
-        let share = self.span.map_or(1.0, |span| integrated_share(span.duration_s));
-        product(&self.field, &[share; BANDS])
+        product(&self.field, &[self.integrated_share; BANDS])
     }
 }
 

@@ -6,6 +6,7 @@ use super::world_sounds::{Lasting, Short};
 use crate::acoustics::Thoroughness;
 use crate::geometry::ROUNDING_M;
 use crate::hearing::{FiniteSound, Incoming, LOOKAHEAD_S, Mixture, Part, Role, Source};
+use crate::math::prefetch::prefetch;
 use crate::mind::tick::AgentTick;
 use crate::scene::WallCrossing;
 
@@ -72,6 +73,7 @@ impl<'a> Listening<'a, '_> {
         if !explain && near.is_empty() && !short.clone().any(|(.., timing)| timing.is_due) {
             return;
         }
+        pending.routes().for_each(prefetch);
         for (it, route, FiniteSound { source, .. }, timing) in short {
             self.work.borrow_mut().reused_routes += u64::from(it.since_s < now_s);
             let (origin, role) = (source.transducer.position, self.role(source, timing, Some(it)));

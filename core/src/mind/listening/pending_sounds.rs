@@ -67,6 +67,10 @@ impl PendingSounds {
         self.index_of(key).ok().map(|index| &self.sounds[index])
     }
 
+    pub(super) fn routes(&self) -> impl Iterator<Item = &Route> {
+        self.sounds.iter().filter_map(|it| it.route.as_deref())
+    }
+
     /// Whether the event of a steady sound, or of the finite one with this start, has been raised.
     pub fn has_heard(&self, id: i64, start_s: f64) -> bool {
         let keys = [None, Some(SoundKey::new(id, start_s))];

@@ -4,6 +4,7 @@
 
 use super::arrivals::{AUDIBLE, Listening};
 use super::pending_sounds::{PendingSound, PendingSounds};
+use super::route::Route;
 use crate::hearing::{LOOKAHEAD_S, Source, Span};
 
 /// Arrivals are left unjudged while together they have less than this share of the prominence that
@@ -28,6 +29,7 @@ impl Listening<'_, '_> {
         if !pending.sounds.iter().any(|it| is_new(it) || looks && is_lasting(it)) {
             return false;
         }
+        pending.routes().for_each(Route::prefetch_timing);
         let (mut present, mut unjudged, mut last_moment_s) = (0.0, 0.0, f64::NEG_INFINITY);
         for it in pending.sounds.iter().filter(|it| has_begun(it)) {
             let prominence = f64::from(it.prominence);

@@ -5,6 +5,7 @@
 use crate::geometry::Vec3;
 use crate::hearing::{Incoming, Listener, Source, Span};
 use crate::math::bands::BANDS;
+use crate::math::prefetch::prefetch;
 use crate::state::saved;
 use crate::world::spectrum::Tone;
 
@@ -89,6 +90,12 @@ impl Route {
         self.delay_s
     }
 
+    /// A listener's routes lie all over memory, and it goes through them in a row.
+    #[inline]
+    pub fn prefetch_timing(&self) {
+        prefetch(&self.delay_s);
+    }
+
     pub fn span(&self, source: &Source) -> Span {
         Span {
             onset_s: source.sound.start + self.delay_s,
@@ -98,11 +105,13 @@ impl Route {
     }
 
     /// For the way in which the head is turned now.
+    #[inline(always)]
     pub fn incoming(&self, source: &Source, listener: &Listener) -> Incoming {
         let field = self.field.map(f64::from);
         let shifted = |tone: Tone| Tone { hz: tone.hz * self.doppler, power: field.iter().sum() };
         Incoming {
             field,
+            integrated_share: source.integrated_share,
             scattered: self.scattered.map(|shares| shares.map(f64::from)),
             calm: self.calm.as_ref().map(|gains| Box::new(gains.map(f64::from))),
             tone: source.emission.tone.map(shifted),
