@@ -27,25 +27,31 @@ const REFINEMENTS: usize = 2;
 #[derive(Default)]
 pub struct CoupledRooms {
     losses_m2: Vec<Lanes>,
-    /// For each room, the areas through which it exchanges sound with earlier ones.
-    couplings: Rows,
+    /// By room, the areas through which it exchanges sound with earlier ones.
+    couplings: Vec<(Pair, Lanes)>,
+    /// For each room, where its couplings start.
+    starts: Vec<usize>,
+    /// Those of the room that is added next.
+    next_start: usize,
 }
 
-#[derive(Default)]
-struct Rows {
-    ends: Vec<usize>,
-    items: Vec<(u32, Lanes)>,
+/// Each term names both of its rooms, since the end of a loop over one room's could not be predicted.
+#[derive(Clone, Copy)]
+struct Pair {
+    later: u32,
+    earlier: u32,
 }
 
 /// Lists of (room, area) that grow in any order, in one allocation.
 struct Chains(Vec<(u32, u32, Lanes)>);
 
-/// The rooms after elimination, from the last to the first.
-struct Factors {
-    /// One over all that each room loses.
-    pivots: Vec<Lanes>,
-    /// The share of that which goes to each earlier room.
-    shares: Rows,
+/// The rooms after elimination.
+struct Factors<S: Simd> {
+    /// One over all that each room loses, from the last room to the first.
+    pivots: Vec<f32x8<S>>,
+    /// In that order, with the share of that which goes to the earlier room.
+    pairs: Vec<Pair>,
+    shares: Vec<f32x8<S>>,
 }
 
 #[inline(always)]
@@ -53,40 +59,14 @@ fn load<S: Simd>(simd: S, lanes: &Lanes) -> f32x8<S> {
     f32x8::load_array_ref(simd, lanes)
 }
 
+/// A copy that is aligned, so that no value lies across two cache lines.
 #[inline(always)]
-fn add_to<S: Simd>(simd: S, sum: &mut Lanes, more: f32x8<S>) {
-    (load(simd, sum) + more).store_array(sum);
-}
-
-impl Rows {
-    fn with_capacity(rows: usize, items: usize) -> Self {
-        Self { ends: Vec::with_capacity(rows), items: Vec::with_capacity(items) }
+fn load_all<S: Simd>(simd: S, all: &[Lanes]) -> Vec<f32x8<S>> {
+    let mut vectors = vec![f32x8::splat(simd, 0.0); all.len()];
+    for (vector, lanes) in vectors.iter_mut().zip(all) {
+        *vector = load(simd, lanes);
     }
-
-    #[inline(always)]
-    fn of(&self, row: usize) -> &[(u32, Lanes)] {
-        &self.items[if row == 0 { 0 } else { self.ends[row - 1] }..self.ends[row]]
-    }
-
-    /// Adds to the row that is being written from `start`. `slots` has one past the index of each
-    /// room's last item.
-    #[inline(always)]
-    fn gather<S: Simd>(
-        &mut self,
-        simd: S,
-        start: usize,
-        slots: &mut [u32],
-        room: u32,
-        area_m2: &Lanes,
-    ) {
-        let slot = &mut slots[room as usize];
-        if *slot as usize > start {
-            add_to(simd, &mut self.items[*slot as usize - 1].1, load(simd, area_m2));
-        } else {
-            self.items.push((room, *area_m2));
-            *slot = self.items.len() as u32;
-        }
-    }
+    vectors
 }
 
 impl Chains {
@@ -113,7 +93,9 @@ impl CoupledRooms {
     pub fn with_capacity(rooms: usize) -> Self {
         Self {
             losses_m2: Vec::with_capacity(rooms),
-            couplings: Rows::with_capacity(rooms, 4 * rooms),
+            couplings: Vec::with_capacity(4 * rooms),
+            starts: Vec::with_capacity(rooms),
+            next_start: 0,
         }
     }
 
@@ -124,113 +106,135 @@ impl CoupledRooms {
     /// Couples the room that is added next to an earlier one.
     #[inline(always)]
     pub fn couple(&mut self, earlier: u32, area_m2: Lanes) {
-        self.couplings.items.push((earlier, area_m2));
+        self.couplings.push((Pair { later: self.count(), earlier }, area_m2));
     }
 
     /// Adds a room that loses sound for good through `loss_m2`, which must be above zero.
     #[inline]
     pub fn add(&mut self, loss_m2: Lanes) {
         self.losses_m2.push(loss_m2);
-        self.couplings.ends.push(self.couplings.items.len());
+        self.starts.push(std::mem::replace(&mut self.next_start, self.couplings.len()));
     }
 
     /// The power that crosses each unit of area in each room, from that which enters each.
-    pub fn solve(&self, entering: &[Lanes]) -> Vec<Lanes> {
-        dispatch!(SimdLevel::new(), simd => self.refined(simd, entering))
+    pub fn solve(&self, mut entering: Vec<Lanes>) -> Vec<Lanes> {
+        dispatch!(SimdLevel::new(), simd => self.solve_in_place(simd, &mut entering));
+        entering
     }
 
     #[inline(always)]
-    fn refined<S: Simd>(&self, simd: S, entering: &[Lanes]) -> Vec<Lanes> {
-        let (factors, mut values) = (self.eliminate(simd), entering.to_vec());
-        factors.apply(simd, &mut values);
+    fn solve_in_place<S: Simd>(&self, simd: S, powers: &mut [Lanes]) {
+        let (factors, mut values) = (self.eliminate(simd), load_all(simd, powers));
+        factors.apply(&mut values);
         for _ in 0..REFINEMENTS {
-            let mut errors = self.surpluses(simd, entering, &values);
-            factors.apply(simd, &mut errors);
-            for (value, error) in values.iter_mut().zip(&errors) {
-                let rough = load(simd, value);
-                (rough + load(simd, error)).max(rough * LEAST_KEPT).store_array(value);
+            let mut errors = self.surpluses(simd, powers, &values);
+            factors.apply(&mut errors);
+            for (value, &error) in values.iter_mut().zip(&errors) {
+                *value = (*value + error).max(*value * LEAST_KEPT);
             }
         }
-        values
+        for (value, power) in values.iter().zip(powers) {
+            value.store_array(power);
+        }
     }
 
     #[inline(always)]
-    fn eliminate<S: Simd>(&self, simd: S) -> Factors {
-        let (mut losses_m2, count) = (self.losses_m2.clone(), self.losses_m2.len());
+    fn eliminate<S: Simd>(&self, simd: S) -> Factors<S> {
+        let (mut losses_m2, count) = (load_all(simd, &self.losses_m2), self.losses_m2.len());
         let (mut heads, mut slots) = (vec![NONE; count], vec![0; count]);
-        let mut fill = Chains::with_capacity(self.couplings.items.len());
-        let (mut pivots, mut shares) =
-            (Vec::with_capacity(count), Rows::with_capacity(count, 2 * self.couplings.items.len()));
+        let mut fill = Chains::with_capacity(2 * self.couplings.len());
+        let mut factors = Factors {
+            pivots: Vec::with_capacity(count),
+            pairs: Vec::with_capacity(2 * self.couplings.len()),
+            shares: Vec::with_capacity(2 * self.couplings.len()),
+        };
+        let mut left = &self.couplings[..];
         for room in (0..count).rev() {
-            let start = shares.items.len();
-            for (other, area_m2) in self.couplings.of(room) {
-                shares.gather(simd, start, &mut slots, *other, area_m2);
+            let (start, own);
+            (start, (left, own)) = (factors.pairs.len(), left.split_at(self.starts[room]));
+            for (pair, area_m2) in own {
+                factors.gather(start, &mut slots, *pair, load(simd, area_m2));
             }
-            while let Some((other, area_m2)) = fill.next(&mut heads[room]) {
-                shares.gather(simd, start, &mut slots, other, area_m2);
+            while let Some((earlier, area_m2)) = fill.next(&mut heads[room]) {
+                let pair = Pair { later: room as u32, earlier };
+                factors.gather(start, &mut slots, pair, load(simd, area_m2));
             }
-            let (row, mut total_m2) = (&mut shares.items[start..], f32x8::splat(simd, 0.0));
+            let (pairs, row) = (&factors.pairs[start..], &mut factors.shares[start..]);
             // The bits of an area, which sort as it does, and then its index.
-            let mut widest = 0;
-            for (index, (_, area_m2)) in (0..).zip(&*row) {
-                total_m2 += load(simd, area_m2);
+            let (mut total_m2, mut widest) = (f32x8::splat(simd, 0.0), 0);
+            for (index, area_m2) in (0..).zip(&*row) {
+                total_m2 += *area_m2;
                 widest = widest.max(u64::from(area_m2[OCTAVE_OF_1_KHZ].to_bits()) << 32 | index);
             }
-            let (hub, hub_m2) = row.get(widest as u32 as usize).copied().unwrap_or_default();
-            let loss_m2 = load(simd, &losses_m2[room]);
+            let (loss_m2, widest) = (losses_m2[room], widest as u32 as usize);
             let pivot = f32x8::splat(simd, 1.0) / (loss_m2 + total_m2);
-            for (other, item) in row {
-                let (area_m2, share) = (load(simd, item), load(simd, item) * pivot);
-                share.store_array(item);
-                add_to(simd, &mut losses_m2[*other as usize], share * loss_m2);
-                if *other != hub && item[OCTAVE_OF_1_KHZ] > LEAST_SHARE {
-                    let partners_m2 = load(simd, &hub_m2) * (1.0 - REST_SHARE)
-                        + (total_m2 - area_m2) * REST_SHARE;
-                    let head = &mut heads[hub.max(*other) as usize];
-                    fill.push(head, hub.min(*other), (share * partners_m2).to_array());
+            factors.pivots.push(pivot);
+            let Some(&hub_m2) = row.get(widest) else { continue };
+            let hub = pairs[widest].earlier;
+            for (&Pair { earlier, .. }, share) in pairs.iter().zip(row) {
+                let area_m2 = std::mem::replace(share, *share * pivot);
+                losses_m2[earlier as usize] += *share * loss_m2;
+                if (earlier != hub) & (share[OCTAVE_OF_1_KHZ] > LEAST_SHARE) {
+                    let partners_m2 =
+                        hub_m2 * (1.0 - REST_SHARE) + (total_m2 - area_m2) * REST_SHARE;
+                    let head = &mut heads[hub.max(earlier) as usize];
+                    fill.push(head, hub.min(earlier), (*share * partners_m2).to_array());
                 }
             }
-            pivots.push(pivot.to_array());
-            shares.ends.push(shares.items.len());
         }
-        Factors { pivots, shares }
+        factors
     }
 
     /// What enters each room, less what it would lose at `values`.
     #[inline(always)]
-    fn surpluses<S: Simd>(&self, simd: S, entering: &[Lanes], values: &[Lanes]) -> Vec<Lanes> {
-        let mut surpluses = entering.to_vec();
-        for (room, value) in values.iter().enumerate() {
-            let value = load(simd, value);
-            let mut lost = load(simd, &self.losses_m2[room]) * value;
-            for (other, area_m2) in self.couplings.of(room) {
-                let flow = load(simd, area_m2) * (value - load(simd, &values[*other as usize]));
-                lost += flow;
-                add_to(simd, &mut surpluses[*other as usize], flow);
-            }
-            add_to(simd, &mut surpluses[room], -lost);
+    fn surpluses<S: Simd>(
+        &self,
+        simd: S,
+        entering: &[Lanes],
+        values: &[f32x8<S>],
+    ) -> Vec<f32x8<S>> {
+        let mut surpluses = load_all(simd, entering);
+        for ((surplus, loss_m2), &value) in surpluses.iter_mut().zip(&self.losses_m2).zip(values) {
+            *surplus -= load(simd, loss_m2) * value;
+        }
+        for (Pair { later, earlier }, area_m2) in &self.couplings {
+            let [later, earlier] = [*later as usize, *earlier as usize];
+            let flow = load(simd, area_m2) * (values[later] - values[earlier]);
+            surpluses[earlier] += flow;
+            surpluses[later] -= flow;
         }
         surpluses
     }
 }
 
-impl Factors {
+impl<S: Simd> Factors<S> {
+    /// Adds an area to the room whose pairs begin at `start`. `slots` has one past the index of the
+    /// last pair with each earlier room.
+    #[inline(always)]
+    fn gather(&mut self, start: usize, slots: &mut [u32], pair: Pair, area_m2: f32x8<S>) {
+        let slot = &mut slots[pair.earlier as usize];
+        if *slot as usize > start {
+            self.shares[*slot as usize - 1] += area_m2;
+        } else {
+            self.pairs.push(pair);
+            self.shares.push(area_m2);
+            *slot = self.pairs.len() as u32;
+        }
+    }
+
     /// Turns the power that enters each room into that which crosses a unit of area in it.
     #[inline(always)]
-    fn apply<S: Simd>(&self, simd: S, values: &mut [Lanes]) {
-        let count = values.len();
-        for step in 0..count {
-            let entering = load(simd, &values[count - 1 - step]);
-            for (earlier, share) in self.shares.of(step) {
-                add_to(simd, &mut values[*earlier as usize], load(simd, share) * entering);
-            }
+    fn apply(&self, values: &mut [f32x8<S>]) {
+        for (&Pair { later, earlier }, &share) in self.pairs.iter().zip(&self.shares) {
+            let passed = share * values[later as usize];
+            values[earlier as usize] += passed;
         }
-        for step in (0..count).rev() {
-            let mut value = load(simd, &values[count - 1 - step]) * load(simd, &self.pivots[step]);
-            for (earlier, share) in self.shares.of(step) {
-                value += load(simd, share) * load(simd, &values[*earlier as usize]);
-            }
-            value.store_array(&mut values[count - 1 - step]);
+        for (value, &pivot) in values.iter_mut().rev().zip(&self.pivots) {
+            *value *= pivot;
+        }
+        for (&Pair { later, earlier }, &share) in self.pairs.iter().zip(&self.shares).rev() {
+            let returned = share * values[earlier as usize];
+            values[later as usize] += returned;
         }
     }
 }
@@ -286,7 +290,7 @@ mod tests {
             }
             let mut entering = vec![[0.0; OCTAVES]; order.len()];
             entering[0] = [1.0; OCTAVES];
-            for (value, &room) in rooms.solve(&entering).iter().zip(&order) {
+            for (value, &room) in rooms.solve(entering).iter().zip(&order) {
                 let error_db = level_db(f64::from(value[0]) / expected[room]);
                 assert!(error_db.abs() < 1.0, "{loss_m2} {room}: {error_db}");
             }

@@ -192,7 +192,7 @@ impl DiffuseField {
             }
         }
         numbering.release_tiles();
-        let values = rooms.solve(&entering);
+        let values = rooms.solve(entering);
         let mut envelope = vec![0f32; reaches.iter().max().map_or(0, |&it| usize::from(it) + 1)];
         for (&step, value) in reaches.iter().zip(&values) {
             let most = &mut envelope[usize::from(step)];

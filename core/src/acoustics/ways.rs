@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::interior::{Interior, Spot};
 use super::numbering::Numbering;
-use crate::acoustics::space::TileId;
+use crate::acoustics::space::{SurveyedTile, TileId};
 use crate::geometry::Vec3;
 use crate::math::graph::{Dijkstra, NONE};
 use crate::math::prefetch::prefetch;
@@ -22,9 +22,12 @@ pub struct GraphAccess {
     point: Vec3,
     /// The boxes that are not in its way.
     ignored: Vec<i64>,
-    /// The centre of its cell, which sees the first of `entries`.
+    /// Its cell, whose centre sees the first of `entries`.
+    tile: TileId,
+    cell: u32,
     cell_centre: Vec3,
-    entries: Vec<Entry>,
+    /// Made for the first search that needs them.
+    entries: OnceLock<Vec<Entry>>,
 }
 
 /// A waypoint near a source or listener.
@@ -47,9 +50,18 @@ pub struct Ways {
 impl GraphAccess {
     /// For `point`, which sees the centre of its cell.
     pub fn new(spot: &Spot, point: Vec3, ignored: Vec<i64>) -> Self {
-        let surveyed = &spot.tile.surveyed;
-        let (tile, legs) = (&surveyed.tile, &surveyed.graph.legs);
-        let own = tile.waypoints.of_cell[spot.cell as usize];
+        let (surveyed, cell) = (&spot.tile.surveyed, spot.cell);
+        let cell_centre = surveyed.origin + surveyed.tile.grid.cell(cell).centre();
+        Self { point, ignored, tile: surveyed.id, cell, cell_centre, entries: OnceLock::new() }
+    }
+
+    fn entries(&self, interior: Interior) -> &[Entry] {
+        self.entries.get_or_init(|| self.find_entries(&interior.tile(self.tile).surveyed))
+    }
+
+    fn find_entries(&self, surveyed: &SurveyedTile) -> Vec<Entry> {
+        let (tile, legs, point) = (&surveyed.tile, &surveyed.graph.legs, self.point);
+        let own = tile.waypoints.of_cell[self.cell as usize];
         let entry = |tile: TileId, waypoint: u32, at: Vec3, is_open: OnceLock<bool>| {
             let at = surveyed.origin + at;
             Entry { tile, waypoint, point: at, length_m: (at - point).norm() as f32, is_open }
@@ -59,8 +71,9 @@ impl GraphAccess {
             Some(entry(surveyed.named(to.tile), to.index, end, OnceLock::new()))
         });
         let first = entry(surveyed.id, own, tile.waypoints.point(own), true.into());
-        let cell_centre = surveyed.origin + tile.grid.cell(spot.cell).centre();
-        Self { point, ignored, cell_centre, entries: [first].into_iter().chain(near).collect() }
+        let mut entries = Vec::with_capacity(1 + legs.steps.of(own).len());
+        entries.extend([first].into_iter().chain(near));
+        entries
     }
 
     fn is_open(&self, colliders: &Colliders, entry: &Entry) -> bool {
@@ -76,7 +89,9 @@ impl Ways {
     pub fn new(interior: Interior, colliders: &Colliders, source: &GraphAccess) -> Self {
         let mut numbering = Numbering::new(|it| it.surveyed.tile.waypoints.count());
         let mut search = Dijkstra::new(0);
-        for entry in source.entries.iter().filter(|entry| source.is_open(colliders, entry)) {
+        for entry in
+            source.entries(interior).iter().filter(|entry| source.is_open(colliders, entry))
+        {
             let visit = numbering.visit(interior, entry.tile);
             search.grow(numbering.count as usize);
             search.offer(numbering.first(visit) + entry.waypoint, entry.length_m, NONE);
@@ -131,7 +146,8 @@ impl Ways {
         let total_m = |ways: &Self, number: Option<u32>, entry: &Entry| {
             number.map_or(f32::INFINITY, |it| entry.length_m + ways.search.way_to(it).length)
         };
-        let (first, mut known) = (&listener.entries[0], 0);
+        let entries = listener.entries(interior);
+        let (first, mut known) = (&entries[0], 0);
         let mut own = None;
         let most_m = loop {
             if own.is_none() && std::mem::replace(&mut known, self.numbering.count) != known {
@@ -143,12 +159,11 @@ impl Ways {
                 break Some(most_m).filter(|&it| it <= longest_m && self.search.is_final_to(it))?;
             }
         };
-        let totals_m =
-            listener.entries.iter().map(|it| total_m(self, number(self, it), it)).zip(0..);
+        let totals_m = entries.iter().map(|it| total_m(self, number(self, it), it)).zip(0..);
         let better = totals_m.filter(|it| it.0 < most_m).map(|(it, n)| Reverse((it.to_bits(), n)));
         let mut better: BinaryHeap<_> = better.collect();
         let entry = std::iter::from_fn(|| better.pop())
-            .map(|Reverse((_, n))| &listener.entries[n])
+            .map(|Reverse((_, n))| &entries[n])
             .find(|entry| listener.is_open(colliders, entry));
         let mut points = Vec::with_capacity(32);
         points.extend(entry.is_none().then_some(listener.cell_centre));
@@ -180,7 +195,7 @@ impl Ways {
             points.push(surveyed.origin + surveyed.tile.waypoints.point(waypoint));
             at = self.search.way_to(at).previous;
             if at == NONE {
-                let own = &source.entries[0];
+                let own = &source.entries(interior)[0];
                 return points
                     .extend((end == (own.tile, own.waypoint)).then_some(source.cell_centre));
             }

@@ -26,7 +26,11 @@ impl Listening<'_, '_> {
         let is_lasting =
             |it: &PendingSound| it.route.as_ref().is_some_and(|it| it.anchor.is_some());
         let is_new = |it: &PendingSound| !it.is_judged && (it.since_s == now_s || has_begun(it));
-        if !pending.sounds.iter().any(|it| is_new(it) || looks && is_lasting(it)) {
+        let waiting = pending.sounds.iter().filter(|it| !it.is_judged);
+        let waiting: f64 = waiting.map(|it| f64::from(it.prominence)).sum();
+        let has_news =
+            waiting >= UNJUDGED_SHARE * self.notice() && pending.sounds.iter().any(is_new);
+        if !(has_news || looks && pending.sounds.iter().any(is_lasting)) {
             return false;
         }
         pending.routes().for_each(Route::prefetch_timing);
