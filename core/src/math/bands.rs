@@ -58,6 +58,18 @@ pub fn add_scaled<const N: usize>(sum: &mut [f64; N], more: &[f64; N], factor: f
     (0..N).for_each(|n| sum[n] += more[n] * factor);
 }
 
+/// By eight running sums, in an order that every vector width keeps.
+#[inline(always)]
+pub fn total(bands: &Bands) -> f64 {
+    let (mut sums, (whole, rest)) = ([0.0; 8], bands.as_chunks::<8>());
+    sums[..rest.len()].copy_from_slice(rest);
+    for some in whole {
+        (0..8).for_each(|n| sums[n] += some[n]);
+    }
+    let [a, b, c, d, e, f, g, h] = sums;
+    ((a + e) + (c + g)) + ((b + f) + (d + h))
+}
+
 #[inline(always)]
 pub fn add_product(sum: &mut Octaves, a: &Octaves, b: &Octaves) {
     (0..OCTAVES).for_each(|octave| sum[octave] += a[octave] * b[octave]);

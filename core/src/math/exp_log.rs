@@ -95,7 +95,7 @@ fn each<const N: usize>(values: &[f64; N], function: impl Fn(f64) -> f64) -> [f6
 
 /// Four terms at a time, so that few steps wait for each other (Estrin 1960).
 #[inline(always)]
-fn polynomial<const N: usize>(x: f64, terms: &[f64; N]) -> f64 {
+pub(super) fn polynomial<const N: usize>(x: f64, terms: &[f64; N]) -> f64 {
     let square = x * x;
     let cubic =
         |n: usize| (terms[n] + terms[n + 1] * x) + (terms[n + 2] + terms[n + 3] * x) * square;

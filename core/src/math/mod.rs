@@ -1,5 +1,6 @@
 //! Numerical tools that know nothing of perception.
 
+pub mod arcsine;
 pub mod bands;
 pub mod checksum;
 pub mod curve;

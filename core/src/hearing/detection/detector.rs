@@ -15,7 +15,7 @@ use crate::hearing::ear::{
 };
 use crate::hearing::intelligibility::intelligibility;
 use crate::hearing::masking::{Moment, Overlaps, Span, Summand};
-use crate::math::bands::{Bands, level_db};
+use crate::math::bands::{Bands, level_db, total};
 
 /// Up to this many sounds are quicker to go through than to put in a tree.
 const FEW_SOUNDS: usize = 64;
@@ -241,7 +241,7 @@ impl Detector {
         dispatch!(SimdLevel::new(), _simd => for [left, right] in &self.cochleas[..self.spans.len()] {
             let mut ratios = weights;
             (0..ratios.len()).for_each(|n| ratios[n] *= if right[n] > left[n] { right[n] } else { left[n] });
-            strengths.push(ratios.iter().sum());
+            strengths.push(total(&ratios));
         });
     }
 

@@ -9,7 +9,7 @@ use crate::hearing::ear::{
     Binaural, Coherence, FilterBank, Sensitivity, diffuse_gain, directional_gains, excite,
 };
 use crate::hearing::masking::{Span, Summand};
-use crate::math::bands::{BANDS, Bands, add_scaled, gain_at, product};
+use crate::math::bands::{BANDS, Bands, gain_at, product};
 use crate::world::spectrum::Tone;
 
 /// A sound at the head, before the ear.
@@ -95,7 +95,7 @@ impl Summand for Excited {
 
 #[inline(always)]
 pub fn add_ears(sums: &mut [Bands; 2], more: &[Bands; 2]) {
-    sums.iter_mut().zip(more).for_each(|(sum, more)| add_scaled(sum, more, 1.0));
+    add_lanes::<_, 8>(sums.as_flattened_mut(), more.as_flattened());
 }
 
 /// Copying `N` at a time lets the compiler add them as one vector.

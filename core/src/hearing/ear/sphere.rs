@@ -3,6 +3,7 @@
 use std::f64::consts::{FRAC_PI_2, PI};
 
 use crate::geometry::Angles;
+use crate::math::arcsine::arcsine_rad;
 use crate::math::bands::level_db;
 
 /// The usual mean adult head, as in Brown & Duda (1998).
@@ -21,7 +22,7 @@ pub fn interaural_time_s(angles: Angles, sound_speed_m_s: f64) -> f64 {
 /// The same for a direction with this component to the left.
 #[inline]
 pub fn left_lead_s(leftward: f64, sound_speed_m_s: f64) -> f64 {
-    HEAD_RADIUS_M / sound_speed_m_s * (libm::asin(leftward.clamp(-1.0, 1.0)) + leftward)
+    HEAD_RADIUS_M / sound_speed_m_s * (arcsine_rad(leftward) + leftward)
 }
 
 /// How alike the ears' signals are in a diffuse field. It is that of two points in the open (Cook et

@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use crate::geometry::Vec3;
+use crate::math::arcsine::arcsine_rad;
 use crate::math::bands::{Bands, CENTRES_HZ, power, product};
 use crate::math::curve::Curve;
 use crate::math::table::table;
@@ -64,7 +65,7 @@ pub fn directional_gains(direction: Vec3) -> [Bands; 2] {
     let off_axis = direction.xz().norm();
     let front = if off_axis > 0.0 { 0.5 + 0.5 * direction.x / off_axis } else { 1.0 };
     // Where the cone meets the horizontal plane ahead, in rows from a whole turn to the right.
-    let lateral_deg = libm::asin(direction.y.clamp(-1.0, 1.0)).to_degrees();
+    let lateral_deg = arcsine_rad(direction.y).to_degrees();
     let position = (360.0 + lateral_deg) / AZIMUTH_STEP_DEG as f64;
     let (below, rows) = (position as usize, &*BY_AZIMUTH);
     let above = position - below as f64;
