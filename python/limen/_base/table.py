@@ -43,7 +43,8 @@ class Table:
     @classmethod
     def _of(cls: type[_T], rows: Rows, **extras: object) -> _T:
         table = cls.__new__(cls)
-        table.__dict__.update(extras, _native=rows)
+        extras["_native"] = rows
+        table.__dict__.update(extras)
         return table
 
     @property

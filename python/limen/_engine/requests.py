@@ -45,7 +45,7 @@ def stereo_fields(audio: PathLike | ArrayLike, limits: Limits | None) -> dict[st
 def tick_request(request: dict[str, Any]) -> dict[str, Any]:
     """Refuses tables without ids: row numbers shift from tick to tick as things come and go."""
     for name in ("agents", "entities", "sounds"):
-        tables = request[name] if isinstance(request[name], list) else [request[name]]
-        if any(isinstance(it, Input) and len(it) and not it._has_ids for it in tables):
-            raise InvalidInput(f"{name}.id: is required in perceive, to follow each over time")
+        for it in request[name] if isinstance(request[name], list) else [request[name]]:
+            if isinstance(it, Input) and not it._has_ids and len(it):
+                raise InvalidInput(f"{name}.id: is required in perceive, to follow each over time")
     return request
