@@ -165,8 +165,9 @@ impl Door {
                 |point: Vec3| ((bounds.nearest(point) - point).norm() - CELL_MARGIN_M) as f32;
             let gaps_m =
                 Vec::from_iter((0..waypoints.count()).map(|it| gap_m(waypoints.point(it))));
+            let is_in_reach = |&(it, &gap_m): &(u32, &f32)| legs.longest_m[it as usize] >= gap_m;
             let mut crossing = Vec::new();
-            for (waypoint, start_m) in (0..).zip(&gaps_m) {
+            for (waypoint, start_m) in (0..).zip(&gaps_m).filter(is_in_reach) {
                 // A leg must be long enough to reach the box from both of its ends.
                 let reaches = |(_, (to, length_m)): &(usize, &(InTile, f32))| {
                     length_m >= start_m

@@ -28,7 +28,7 @@ pub struct PlacedTile {
     pub surveyed: SurveyedTile,
     /// By room, each with the number of its second part.
     splits: BTreeMap<u32, (u32, Arc<SplitRoom>)>,
-    /// For each room up to the last of those, whether it is one.
+    /// For each room up to one past the last of those, whether it is one.
     is_split: Vec<bool>,
     /// For each zone after the rooms: its room, and its index among that room's parts.
     further_parts: Vec<(u32, u32)>,
@@ -60,7 +60,7 @@ impl PlacedTile {
             splits.insert(room, (second as u32, split));
         }
         let count = splits.last_key_value().map_or(0, |(&room, _)| room + 1);
-        let is_split = (0..count).map(|room| splits.contains_key(&room)).collect();
+        let is_split = (0..=count).map(|room| splits.contains_key(&room)).collect();
         let toll_m = |it: &&PlacedBox| {
             (-level_db(it.surface.transmission[BAND_OF_500_HZ]) * DETOUR_M_PER_DB) as f32
         };
@@ -99,9 +99,10 @@ impl PlacedTile {
         self.splits.keys().copied().chain(self.surveyed.graph.rooms.len() as u32..self.zone_count())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_split(&self, room: u32) -> bool {
-        self.is_split.get(room as usize) == Some(&true)
+        // Whether a room is past the end could not be predicted.
+        self.is_split[(room as usize).min(self.is_split.len() - 1)]
     }
 
     /// For a cell that is in a room.

@@ -7,6 +7,8 @@ use std::f64::consts::PI;
 use std::hint::select_unpredictable;
 use std::sync::Arc;
 
+use fearless_simd::{Level as SimdLevel, dispatch, f32x4, prelude::*};
+
 use super::air::Air;
 use super::diffuse_field::{DIFFUSE_REACH_M, Depth, DiffuseField};
 use super::interior::{Interior, OUTSKIRTS_M, Spot};
@@ -52,7 +54,13 @@ fn fade(into_m: f64) -> f64 {
 
 /// A zone's weight is set by the furthest opening on the best way to it. That is the same from
 /// both sides of a border, so nothing jumps when a point crosses one.
-fn zones_near(interior: Interior, spot: &Spot, point: Vec3) -> Vec<(Arc<PlacedTile>, u32, f64)> {
+#[inline(always)]
+fn zones_near<S: Simd>(
+    simd: S,
+    interior: Interior,
+    spot: &Spot,
+    point: Vec3,
+) -> Vec<(Arc<PlacedTile>, u32, f64)> {
     // Each tile comes with the nearness of each of its zones so far.
     let reached = |tile: Arc<PlacedTile>| (vec![0f32; tile.zone_count() as usize], tile);
     let (mut tiles, mut zones) = (vec![reached(Arc::clone(&spot.tile))], Vec::with_capacity(32));
@@ -67,14 +75,15 @@ fn zones_near(interior: Interior, spot: &Spot, point: Vec3) -> Vec<(Arc<PlacedTi
             continue;
         }
         let tile = Arc::clone(&tiles[own as usize].1);
-        let local = (point - tile.surveyed.origin).cast().into();
+        let local = (point - tile.surveyed.origin).cast::<f32>();
+        let local = f32x4::from_slice(simd, &[local.x, local.y, local.z, 0.0]);
         for opening in tile.zone(zone).openings {
             let reach_m = opening.gradient_m.clamp(BLEND_M, WIDEST_BLEND_M);
-            let squared_m2 = opening.squared_distance_m2(local);
+            let squared_m2 = opening.squared_distance_m2(simd, local);
             // Most openings lead to a zone that is known to be nearer, which takes no root to tell.
             let is_plain = (opening.room.tile == 0) & !tile.is_split(opening.room.index);
-            let known = tiles[own as usize].0.get(opening.room.index as usize).copied();
-            let known = select_unpredictable(is_plain, known.unwrap_or_default(), 0.0);
+            let index = select_unpredictable(is_plain, opening.room.index, 0);
+            let known = tiles[own as usize].0[index as usize] * f32::from(u8::from(is_plain));
             let useful_m = reach_m * (1.0 - known * BELOW_ONE) + OPENING_MARGIN_M;
             if (squared_m2 >= useful_m * useful_m) | (own_nearness <= known) {
                 continue;
@@ -118,7 +127,8 @@ impl RoomBlend {
         let surveyed = &spot.tile.surveyed;
         let cell = surveyed.tile.grid.cell(spot.cell).bounds().shifted(surveyed.origin);
         let within = if spot.outside_m > 0.0 { cell.nearest(point) } else { point };
-        let mut zones = zones_near(interior, spot, within);
+        let mut zones =
+            dispatch!(SimdLevel::new(), simd => zones_near(simd, interior, spot, within));
         for (tile, zone, weight) in &mut zones {
             *weight *= tile.zone(*zone).volume_m3().min(NOOK_M3);
         }

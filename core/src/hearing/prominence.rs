@@ -49,11 +49,13 @@ fn weights(ambient: &Bands, band_floor: &Bands) -> Bands {
     let (best, diffuse, frontal) = (&*BEST, diffuse_gain(), frontal_gain());
     let noise = |n: usize| diffuse[n] * ambient[n] + frontal[n] * band_floor[n];
     let mut weights: Bands = std::array::from_fn(|n| LEAKAGE * best[n] / noise(n));
+    // Each step waits for the last, and `f64::max` is slow.
+    let greater = |own: f64, spilt: f64| if spilt > own { spilt } else { own };
     for n in 1..BANDS {
-        weights[n] = weights[n].max(spill(n) * weights[n - 1]);
+        weights[n] = greater(weights[n], spill(n) * weights[n - 1]);
     }
     for n in (1..BANDS).rev() {
-        weights[n - 1] = weights[n - 1].max(spill(n) * weights[n]);
+        weights[n - 1] = greater(weights[n - 1], spill(n) * weights[n]);
     }
     weights
 }

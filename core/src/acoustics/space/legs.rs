@@ -13,6 +13,8 @@ use crate::scene::Colliders;
 pub struct Legs {
     /// For each waypoint: where each of its legs ends, and its length in metres.
     pub steps: AdjacencyLists<(InTile, f32)>,
+    /// For each waypoint, the length of its longest.
+    pub longest_m: Vec<f32>,
     /// For all those legs in a row. They are kept apart, since a search needs none of them.
     courses: Vec<Course>,
 }
@@ -58,8 +60,10 @@ impl Legs {
             steps.push((from, (to, length_m as f32)));
             courses.push(Course { via, end: end.cast().into() });
         }
-        let count = own.waypoints.count() as usize;
-        Self { steps: AdjacencyLists::new(count, steps.iter().copied()), courses }
+        let count = own.waypoints.count();
+        let steps = AdjacencyLists::new(count as usize, steps.iter().copied());
+        let longest_m = |waypoint| steps.of(waypoint).iter().map(|it| it.1).fold(0.0, f32::max);
+        Self { longest_m: (0..count).map(longest_m).collect(), steps, courses }
     }
 
     /// The points of a waypoint's leg of this number, after the waypoint itself.
@@ -73,6 +77,8 @@ impl Legs {
     }
 
     pub fn bytes(&self) -> usize {
-        self.steps.bytes() + size_of_val(self.courses.as_slice())
+        self.steps.bytes()
+            + size_of_val(self.longest_m.as_slice())
+            + size_of_val(self.courses.as_slice())
     }
 }

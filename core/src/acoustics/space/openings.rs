@@ -4,6 +4,7 @@
 
 use std::collections::BTreeMap;
 
+use fearless_simd::{f32x4, prelude::*};
 use serde::{Deserialize, Serialize};
 
 use super::seams::{InTile, Passage};
@@ -28,14 +29,17 @@ pub struct Opening {
 pub struct Openings(BTreeMap<(InTile, u8, [i8; 3]), Opening>);
 
 impl Opening {
-    /// From a point in the tile's frame.
+    /// From a point in the tile's frame, in the first three lanes.
     #[inline(always)]
-    pub fn squared_distance_m2(&self, point: [f32; 3]) -> f32 {
-        let [low, high] = self.corners;
-        // Twice the part of a number that is above zero, without a branch.
-        let beyond = |it: f32| it + it.abs();
-        let gap = |axis: usize| beyond(low[axis] - point[axis]) + beyond(point[axis] - high[axis]);
-        (gap(0) * gap(0) + gap(1) * gap(1) + gap(2) * gap(2)) / 4.0
+    pub fn squared_distance_m2<S: Simd>(&self, simd: S, point: f32x4<S>) -> f32 {
+        // Two overlapping loads, with the corners in the first and the last three lanes.
+        let corners = self.corners.as_flattened();
+        let (low, high) =
+            (f32x4::from_slice(simd, &corners[..4]), f32x4::from_slice(simd, &corners[2..]));
+        let high = high.slide::<1>(high);
+        let gaps = (low - point).max(point - high).max(0.0);
+        let squares = gaps * gaps;
+        squares[0] + squares[1] + squares[2]
     }
 
     fn bounds(&self) -> Bounds {

@@ -12,7 +12,7 @@ use crate::geometry::{Bounds, Vec3};
 use crate::scene::{Derived, Key, PlacedScenes};
 
 /// Raise this when the survey of any level changes, so that files of the old one are not used.
-const REVISION: f64 = 1.0;
+const REVISION: f64 = 2.0;
 
 /// The survey of one request's scenes.
 pub struct Survey<'a> {

@@ -45,7 +45,9 @@ impl Listening<'_, '_> {
                 return true;
             }
             if let Some(span) = span.filter(|_| !is_due) {
-                present += prominence * span.share_left_at(self.tick.last_tick_s - LOOKAHEAD_S);
+                if present < self.notice() {
+                    present += prominence * span.share_left_at(self.tick.last_tick_s - LOOKAHEAD_S);
+                }
                 continue;
             }
             present += prominence;
