@@ -83,6 +83,12 @@ def test_cold_warm_prepared_and_stored_calls_give_the_same_bits(cold, pristine, 
     assert contents(tmp_path) == contents(pristine)
 
 
+def test_the_air_of_an_earlier_call_leaves_no_trace(cold):
+    engine = limen.Engine()
+    engine.hear(AGENTS, SOUNDS, LEVEL, limen.Environment(temperature=40, humidity=1))
+    assert_same(hear(engine), cold)
+
+
 def test_a_server_gives_the_same_bits_and_shares_its_folder(cold, pristine, tmp_path):
     with Server("--cache-dir", tmp_path) as server:
         remote = limen.connect(server.address)
