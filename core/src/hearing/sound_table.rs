@@ -176,7 +176,9 @@ impl FiniteSound {
             return;
         }
         let duration_s = again.source.emission.duration_s;
-        (self.source.sound.duration, self.source.emission.duration_s) = (duration_s, duration_s);
+        if duration_s != self.source.emission.duration_s {
+            self.source = self.source.lasting(duration_s);
+        }
         if self.trajectory.is_none() && self.is_long() {
             self.trajectory = Some(Trajectory::new(self.place(self.sent_s)));
         }
@@ -295,5 +297,25 @@ impl SoundTable {
             ..saved::Emitter::default()
         });
         finite.chain(steady).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::world::spectrum::Spectrum;
+
+    #[test]
+    fn a_sound_whose_duration_changes_is_as_it_would_be_restored() {
+        let sent = |duration_s, now_s| {
+            let spectrum = Spectrum { preset: "speech".into(), ..Spectrum::default() };
+            let sound = Sound { spectrum, duration: Some(duration_s), ..Sound::default() };
+            FiniteSound::sent(&Source::new(sound, Frame::Ros).unwrap(), Frame::Ros, now_s).unwrap()
+        };
+        for (first_s, then_s) in [(9.0, 0.15), (0.15, 9.0)] {
+            let mut sound = sent(first_s, 0.0);
+            sound.update(&sent(then_s, 0.1), 0.0);
+            assert_eq!(format!("{:?}", sound.source), format!("{:?}", sent(then_s, 0.1).source));
+        }
     }
 }

@@ -28,9 +28,19 @@ impl Source {
         let mut emission = sound.spectrum.emission().within("spectrum")?;
         let duration_s = sound.duration.or(emission.duration_s).or(sound.default_duration);
         emission.duration_s = duration_s.filter(|_| !sound.steady);
-        let transducer = Transducer::of_sound(&sound, frame);
+        Ok(Self::emitting(emission, Transducer::of_sound(&sound, frame), sound))
+    }
+
+    fn emitting(emission: Emission, transducer: Transducer, sound: Sound) -> Self {
         let integrated_share = emission.duration_s.map_or(1.0, integrated_share);
-        Ok(Self { sound, transducer, integrated_share, timbre: Timbre::of(&emission), emission })
+        Self { sound, transducer, integrated_share, timbre: Timbre::of(&emission), emission }
+    }
+
+    /// The same sound with another duration, and all that follows from that.
+    pub(super) fn lasting(&self, duration_s: Option<f64>) -> Self {
+        let sound = Sound { duration: duration_s, ..self.sound.clone() };
+        let emission = Emission { duration_s, ..self.emission.clone() };
+        Self::emitting(emission, self.transducer.clone(), sound)
     }
 
     /// None for a steady sound.
