@@ -152,6 +152,8 @@ sealed class Levels : Stage
 
     public object CheckUnbaked()
     {
+        // A frame may pass while the call is awaited, and the world would then export the cell too.
+        World.enabled = false;
         AddMesh(cell, isReadable: false);
         return Row(Blocked(), TakeLog());
     }
