@@ -153,6 +153,7 @@ class Tick:
         suspicion: For the agents whose task is `suspicious`.
         awareness: Each awareness that is above 0, also while it drains.
         dropped: How often an audible sound was passed over, as a listener followed 256 louder ones.
+        work: Counts of what the tick had to work out.
     """
 
     def __init__(self, reply: dict[str, Any]) -> None:
@@ -167,13 +168,8 @@ class Tick:
         self.suspicion = Suspicions._of(reply["suspicion"])
         self.awareness = AwarenessMeters._of(reply["awareness"])
         self.dropped: int = reply["dropped"]
-        self._work: dict[str, int] = reply["work"]
+        self.work = Work(**reply["work"])
         self._state: bytes = reply["state"]
-
-    @property
-    def work(self) -> Work:
-        """Counts of what the tick had to work out."""
-        return Work(**self._work)
 
     @property
     def state(self) -> bytes:
