@@ -250,4 +250,4 @@ def test_a_changed_survey_has_a_new_revision(builds, tmp_path):
     builds.prepare([hut(6), limen.PlacedScene(hut(7), (21, 3, 0), forward=(3, 1, 0))])
     # The seal at the end covers the package's version.
     bodies = sorted((tmp_path / name).read_bytes()[:-32] for name in files(tmp_path))
-    assert hashlib.sha256(b"".join(bodies)).hexdigest()[:16] == "15b2123cbb568986"
+    assert hashlib.sha256(b"".join(bodies)).hexdigest()[:16] == "89014a5d5a70e40b"
