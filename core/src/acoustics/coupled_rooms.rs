@@ -29,10 +29,6 @@ pub struct CoupledRooms {
     losses_m2: Vec<Lanes>,
     /// By room, the areas through which it exchanges sound with earlier ones.
     couplings: Vec<(Pair, Lanes)>,
-    /// For each room, where its couplings start.
-    starts: Vec<usize>,
-    /// Those of the room that is added next.
-    next_start: usize,
 }
 
 /// Each term names both of its rooms, since the end of a loop over one room's could not be predicted.
@@ -91,12 +87,7 @@ impl Chains {
 
 impl CoupledRooms {
     pub fn with_capacity(rooms: usize) -> Self {
-        Self {
-            losses_m2: Vec::with_capacity(rooms),
-            couplings: Vec::with_capacity(4 * rooms),
-            starts: Vec::with_capacity(rooms),
-            next_start: 0,
-        }
+        Self { losses_m2: Vec::with_capacity(rooms), couplings: Vec::with_capacity(4 * rooms) }
     }
 
     pub fn count(&self) -> u32 {
@@ -113,7 +104,6 @@ impl CoupledRooms {
     #[inline]
     pub fn add(&mut self, loss_m2: Lanes) {
         self.losses_m2.push(loss_m2);
-        self.starts.push(std::mem::replace(&mut self.next_start, self.couplings.len()));
     }
 
     /// The power that crosses each unit of area in each room, from that which enters each.
@@ -148,10 +138,10 @@ impl CoupledRooms {
             pairs: Vec::with_capacity(2 * self.couplings.len()),
             shares: Vec::with_capacity(2 * self.couplings.len()),
         };
-        let mut left = &self.couplings[..];
+        let mut by_room = self.couplings.chunk_by(|a, b| a.0.later == b.0.later).rev().peekable();
         for room in (0..count).rev() {
-            let (start, own);
-            (start, (left, own)) = (factors.pairs.len(), left.split_at(self.starts[room]));
+            let start = factors.pairs.len();
+            let own = by_room.next_if(|it| it[0].0.later == room as u32).unwrap_or_default();
             for (pair, area_m2) in own {
                 factors.gather(start, &mut slots, *pair, load(simd, area_m2));
             }
