@@ -192,3 +192,23 @@ def test_speech_presets_sum_to_the_totals_of_ansi_s3_5(name, level):
 @pytest.mark.parametrize("name", limen.PRESETS)
 def test_every_preset_is_audible_nearby(engine, name):
     assert engine.hear(limen.Agents((0, 0, 0)), limen.Sounds((1, 0, 0), name)).audible[0]
+
+
+@pytest.mark.parametrize(
+    "surface", ["carpet", "grass", "concrete", "wood", "gravel", "water", "metal"]
+)
+def test_each_surface_has_three_gaits(surface):
+    sneak, walk, run = (
+        limen.Spectrum.preset(f"{it}_on_{surface}").level for it in ("sneak", "walk", "run")
+    )
+    assert (walk - sneak, run - walk) == pytest.approx((15, 8))
+
+
+def test_the_estimated_sounds_keep_their_levels():
+    levels = {"helicopter": 138, "tracked_vehicle": 116, "explosion": 170, "alarm": 105}
+    assert {it: limen.Spectrum.preset(it).level for it in levels} == pytest.approx(levels)
+
+
+def test_a_machine_gun_has_the_energy_of_twelve_rifle_shots_a_second():
+    gun, rifle = map(limen.Spectrum.preset, ("machine_gun", "rifle"))
+    assert gun.level == pytest.approx(rifle.level + 10 * np.log10(12 * rifle.duration), abs=0.1)
