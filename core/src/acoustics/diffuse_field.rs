@@ -16,6 +16,7 @@ use super::placed_tile::{PlacedTile, Zone};
 use crate::acoustics::space::{Coupling, InTile, TileId};
 use crate::geometry::{Vec3, widened};
 use crate::math::bands::{OCTAVE_OF_1_KHZ, OCTAVES, Octaves};
+use crate::math::extremes::greater;
 use crate::math::graph::NONE;
 use crate::math::prefetch::prefetch;
 use crate::scene::{Derived, Key};
@@ -196,7 +197,7 @@ impl DiffuseField {
         let mut envelope = vec![0f32; reaches.iter().max().map_or(0, |&it| usize::from(it) + 1)];
         for (&step, value) in reaches.iter().zip(&values) {
             let most = &mut envelope[usize::from(step)];
-            *most = value.iter().fold(*most, |most, &it| if it > most { it } else { most });
+            *most = value.iter().copied().fold(*most, greater);
         }
         (1..envelope.len())
             .rev()

@@ -1,6 +1,7 @@
 //! Axis-aligned boxes.
 
 use super::vector::{ROUNDING_M, Segment, Vec3};
+use crate::math::extremes::{greater, lesser};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Bounds {
@@ -102,7 +103,7 @@ impl Bounds {
     pub fn is_within(&self, point: Vec3, radius: f64) -> bool {
         let gap = |axis: usize| {
             let (below, above) = (self.low[axis] - point[axis], point[axis] - self.high[axis]);
-            let gap = if below > above { below } else { above };
+            let gap = greater(above, below);
             if gap > 0.0 { gap * gap } else { 0.0 }
         };
         gap(0) + gap(1) + gap(2) <= radius * radius
@@ -128,17 +129,6 @@ impl Bounds {
         }
         (enter <= leave).then_some((enter, leave))
     }
-}
-
-/// One instruction, unlike `f64::min`, which takes care over NaN.
-#[inline(always)]
-fn lesser(a: f64, b: f64) -> f64 {
-    if b < a { b } else { a }
-}
-
-#[inline(always)]
-fn greater(a: f64, b: f64) -> f64 {
-    if b > a { b } else { a }
 }
 
 /// A cube that moves along a segment, made ready to be tested against many boxes.

@@ -8,6 +8,7 @@ use super::ear::{
     Release, best_gain, diffuse_gain, frontal_gain, normal_band_floor, worth_of_bands,
 };
 use crate::math::bands::{BANDS, Bands, power, product};
+use crate::math::extremes::greater;
 use crate::world::Agent;
 
 /// Filters also pass the bands beside their own, and may take more of the sound than of the noise.
@@ -49,8 +50,6 @@ fn weights(ambient: &Bands, band_floor: &Bands) -> Bands {
     let (best, diffuse, frontal) = (&*BEST, diffuse_gain(), frontal_gain());
     let noise = |n: usize| diffuse[n] * ambient[n] + frontal[n] * band_floor[n];
     let mut weights: Bands = std::array::from_fn(|n| LEAKAGE * best[n] / noise(n));
-    // Each step waits for the last, and `f64::max` is slow.
-    let greater = |own: f64, spilt: f64| if spilt > own { spilt } else { own };
     for n in 1..BANDS {
         weights[n] = greater(weights[n], spill(n) * weights[n - 1]);
     }

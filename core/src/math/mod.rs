@@ -5,6 +5,7 @@ pub mod bands;
 pub mod checksum;
 pub mod curve;
 pub mod exp_log;
+pub mod extremes;
 pub mod fft;
 pub mod graph;
 pub mod prefetch;

@@ -2,6 +2,7 @@
 
 use crate::geometry::Cuboid;
 use crate::geometry::bvh::{PACKET_RAYS, Packet, RayPattern};
+use crate::math::extremes::{greater, lesser};
 use crate::scene::SAME_FACE_M;
 
 pub struct BoxLines {
@@ -23,9 +24,6 @@ impl BoxLines {
 
     /// A bit for each line that passes through a face of `shape`, by the slab test.
     pub fn through(&self, shape: &Cuboid) -> u64 {
-        // Unlike `f32::min`, these make single vector instructions.
-        let lesser = |a: f32, b: f32| if b < a { b } else { a };
-        let greater = |a: f32, b: f32| if b > a { b } else { a };
         let Self { packet: Packet { eye, centre, half_axes }, offsets: [xs, ys, zs], .. } = self;
         let (from, middle) = (shape.local(*eye), shape.axes.local(centre - eye));
         let [a, b, c] = half_axes.map(|it| shape.axes.local(it).map(|part| part as f32));

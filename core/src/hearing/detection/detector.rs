@@ -16,6 +16,7 @@ use crate::hearing::ear::{
 use crate::hearing::intelligibility::intelligibility;
 use crate::hearing::masking::{Moment, Overlaps, Span, Summand};
 use crate::math::bands::{Bands, level_db, total};
+use crate::math::extremes::greater;
 
 /// Up to this many sounds are quicker to go through than to put in a tree.
 const FEW_SOUNDS: usize = 64;
@@ -240,7 +241,7 @@ impl Detector {
         strengths.clear();
         dispatch!(SimdLevel::new(), _simd => for [left, right] in &self.cochleas[..self.spans.len()] {
             let mut ratios = weights;
-            (0..ratios.len()).for_each(|n| ratios[n] *= if right[n] > left[n] { right[n] } else { left[n] });
+            (0..ratios.len()).for_each(|n| ratios[n] *= greater(left[n], right[n]));
             strengths.push(total(&ratios));
         });
     }

@@ -9,6 +9,7 @@ use fearless_simd::{f32x16, prelude::*};
 
 use crate::math::bands::{BANDS, Bands, CENTRES_HZ, band_position, band_width_hz, product};
 use crate::math::exp_log::{exponentials, logarithms};
+use crate::math::extremes::{greater, lesser};
 use crate::world::spectrum::Tone;
 
 /// Half a Cam apart, from 13 Hz to 21 kHz.
@@ -82,7 +83,7 @@ impl Widths {
         let rows = std::array::from_fn(|n| {
             let rows = rows.as_chunks::<LANES>().0[n];
             let (least, most) = rows.iter().fold((rows[0], rows[0]), |(least, most), &row| {
-                (if row < least { row } else { least }, if row > most { row } else { most })
+                (lesser(least, row), greater(most, row))
             });
             (Vector(rows), least, most)
         });

@@ -5,6 +5,7 @@
 
 use fearless_simd::{Level as SimdLevel, dispatch, i16x16, prelude::*};
 
+use crate::math::extremes::lesser;
 use crate::state::saved;
 
 /// The choice parameter, which need only be small and above zero. Limen's own.
@@ -53,11 +54,6 @@ fn steps_above(value: f64) -> i16 {
     (value * STEPS) as i16 + 1
 }
 
-#[inline(always)]
-fn lesser<T: PartialOrd>(a: T, b: T) -> T {
-    if a < b { a } else { b }
-}
-
 impl FuzzyArt {
     pub fn new(width: usize) -> Self {
         Self { width, ..Self::default() }
@@ -101,7 +97,7 @@ impl FuzzyArt {
 
     fn overlap(&self, category: usize) -> f64 {
         let pairs = self.input.iter().zip(&self.weights[self.span(category)]);
-        pairs.fold(0.0, |sum, (&input, &weight)| sum + lesser(input, weight))
+        pairs.fold(0.0, |sum, (&input, &weight)| sum + lesser(weight, input))
     }
 
     /// Takes a sample in hand. Nothing is learnt yet.
@@ -184,7 +180,7 @@ impl FuzzyArt {
     pub fn learn(&mut self, category: usize, rate: f64) {
         let (span, mut changed) = (self.span(category), false);
         for (weight, &input) in self.weights[span].iter_mut().zip(&self.input) {
-            let learnt = lesser(rate * lesser(input, *weight) + (1.0 - rate) * *weight, 1.0);
+            let learnt = lesser(1.0, rate * lesser(*weight, input) + (1.0 - rate) * *weight);
             changed |= learnt != std::mem::replace(weight, learnt);
         }
         if changed {
